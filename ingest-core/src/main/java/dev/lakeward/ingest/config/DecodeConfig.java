@@ -1,0 +1,52 @@
+package dev.lakeward.ingest.config;
+
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a record's bytes are read.
+ *
+ * @param framed whether records name their schema by id
+ * @param message the message that bare Protobuf records hold
+ * @param rawTypes null where the table decides
+ */
+public record DecodeConfig(
+        Source source,
+        boolean framed,
+        @Nullable String message,
+        Evolution evolution,
+        List<KafkaColumn> kafkaColumns,
+        boolean hudiKafkaColumns,
+        boolean typeColumn,
+        @Nullable Boolean rawTypes,
+        String placeholder,
+        long maxRecordSize,
+        ZoneId zone)
+        implements Serializable {
+    public enum Source {
+        AVRO,
+        JSON,
+        PROTOBUF,
+        DEBEZIUM
+    }
+
+    public enum Evolution {
+        ADD,
+        IGNORE,
+        MATCH
+    }
+
+    public enum KafkaColumn {
+        KEY,
+        PARTITION,
+        OFFSET,
+        TIMESTAMP,
+        HEADERS
+    }
+
+    public boolean isDebezium() {
+        return source == Source.DEBEZIUM;
+    }
+}

@@ -1,0 +1,22 @@
+package dev.lakeward.ingest.config;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table does about errors.
+ *
+ * @param deadLetters this table's folder; null where there is no base path, so that it lies inside the table
+ */
+public record ErrorConfig(
+        Policy policy,
+        int retries,
+        Duration retryInterval,
+        double maxBadShare,
+        @Nullable String deadLetters) {
+    public enum Policy {
+        THROW,
+        RETRY,
+        NOOP
+    }
+}

@@ -1,0 +1,19 @@
+package dev.lakeward.ingest.config;
+
+import dev.lakeward.ingest.model.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What the command line asked for.
+ *
+ * @param props the common file
+ * @param flags the typed flags, as the settings that they stand for
+ * @param overrides the {@code --hoodie-conf} settings
+ * @param only the tables to work on; empty for all
+ */
+public record Invocation(
+        String props, List<Given> flags, List<Given> overrides, Set<TableName> only, Map<String, String> environment) {
+    public record Given(String key, String value, String flag) {}
+}

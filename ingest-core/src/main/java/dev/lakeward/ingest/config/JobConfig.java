@@ -1,0 +1,24 @@
+package dev.lakeward.ingest.config;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The job as a whole.
+ *
+ * @param maxWriters null where Spark's size decides
+ * @param spark the {@code spark.*} keys of the common configuration
+ * @param hadoop its {@code fs.*}, {@code dfs.*} and {@code hadoop.*} keys
+ */
+public record JobConfig(
+        boolean continuous,
+        Duration reloadInterval,
+        @Nullable Long maxWriters,
+        String sparkMaster,
+        Map<String, String> spark,
+        Map<String, String> hadoop,
+        boolean discoversTopics,
+        List<TableSetup> tables,
+        List<String> warnings) {}

@@ -1,0 +1,17 @@
+package dev.lakeward.ingest.config;
+
+import java.io.Serializable;
+import java.util.SortedMap;
+
+/** The user's settings for Kafka's clients. Tables with equal settings share clients. */
+public record KafkaConfig(SortedMap<String, String> properties) implements Serializable {
+    public String brokers() {
+        return properties.getOrDefault("bootstrap.servers", "");
+    }
+
+    /** Without the secrets. */
+    @Override
+    public String toString() {
+        return brokers();
+    }
+}

@@ -1,0 +1,11 @@
+package dev.lakeward.ingest.config;
+
+import java.util.SortedMap;
+
+/** Whether a table is registered, and the Hive client settings that the user gave. */
+public record MetastoreConfig(boolean sync, SortedMap<String, String> properties) {
+    @Override
+    public String toString() {
+        return properties.getOrDefault("hive.metastore.uris", "the default metastore");
+    }
+}

@@ -1,0 +1,28 @@
+package dev.lakeward.ingest.model;
+
+import java.io.Serializable;
+import java.util.Comparator;
+
+/**
+ * A change's place in the source database's log.
+ *
+ * @param file the number of MySQL's binlog file; 0 for PostgreSQL
+ * @param offset the position in that file, or PostgreSQL's LSN
+ * @param row the row within MySQL's event
+ * @param millis when the source made the change
+ */
+public record LogPosition(long file, long offset, long row, long millis) implements Serializable {
+    private static final Comparator<LogPosition> NUMERIC = Comparator.comparingLong(LogPosition::file)
+            .thenComparingLong(LogPosition::offset)
+            .thenComparingLong(LogPosition::row);
+
+    /** By the numbers alone, as Hudi's Debezium payloads see it. */
+    public boolean isLowerThan(LogPosition other) {
+        return NUMERIC.compare(this, other) < 0;
+    }
+
+    /** Binlog numbers start again after a failover, so between two files the source's clock is asked first. */
+    public boolean isBefore(LogPosition other) {
+        return file != other.file && millis != other.millis ? millis < other.millis : isLowerThan(other);
+    }
+}

@@ -1,0 +1,6 @@
+package dev.lakeward.ingest.model;
+
+import java.io.Serializable;
+
+/** Where a TRUNCATE stands in Kafka and in the source database's log. */
+public record Truncation(int partition, long offset, LogPosition log) implements Serializable {}

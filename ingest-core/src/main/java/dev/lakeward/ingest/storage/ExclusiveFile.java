@@ -1,0 +1,56 @@
+package dev.lakeward.ingest.storage;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.UUID;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+
+/** Creates a file whole and only once. Hadoop's {@code create(overwrite=false)} does neither on local disk or S3. */
+final class ExclusiveFile {
+    private ExclusiveFile() {}
+
+    static boolean create(FileSystem files, Path path, byte[] content) throws IOException {
+        if (files.getClass().getName().equals("org.apache.hadoop.fs.s3a.S3AFileSystem")) {
+            return S3ConditionalPut.create(files, path, content);
+        }
+        Path draft = new Path(path.getParent(), "." + UUID.randomUUID() + ".draft");
+        try {
+            try (FSDataOutputStream out = files.create(draft, true)) {
+                out.write(content);
+            }
+            return files instanceof RawLocalFileSystem local ? link(local, draft, path) : rename(files, draft, path);
+        } finally {
+            files.delete(draft, false);
+        }
+    }
+
+    /** A POSIX rename replaces its target; a link never does. */
+    private static boolean link(RawLocalFileSystem files, Path draft, Path path) throws IOException {
+        try {
+            Files.createLink(
+                    files.pathToFile(path).toPath(), files.pathToFile(draft).toPath());
+            return true;
+        } catch (java.nio.file.FileAlreadyExistsException e) {
+            return false;
+        }
+    }
+
+    /** HDFS refuses to rename onto a file. Where a store does not, the first look narrows the race. */
+    private static boolean rename(FileSystem files, Path draft, Path path) throws IOException {
+        try {
+            if (!files.exists(path) && files.rename(draft, path)) {
+                return true;
+            }
+        } catch (FileAlreadyExistsException e) {
+            return false;
+        }
+        if (files.exists(path)) {
+            return false;
+        }
+        throw new IOException("the file system refused to rename " + draft);
+    }
+}

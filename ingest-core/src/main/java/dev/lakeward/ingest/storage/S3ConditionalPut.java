@@ -1,0 +1,47 @@
+package dev.lakeward.ingest.storage;
+
+import com.amazonaws.AmazonClientException;
+import com.amazonaws.AmazonServiceException;
+import com.amazonaws.services.s3.model.PutObjectRequest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import org.apache.hadoop.fs.s3a.WriteOperationHelper;
+
+/** A PUT with {@code If-None-Match: *}, which the S3A of Hadoop 3.3 cannot ask for by itself. Loaded only for S3A. */
+final class S3ConditionalPut {
+    private static final int PRECONDITION_FAILED = 412;
+
+    private S3ConditionalPut() {}
+
+    static boolean create(FileSystem files, Path path, byte[] content) throws IOException {
+        S3AFileSystem s3 = (S3AFileSystem) files;
+        // Also a guard on stores that ignore the header.
+        if (s3.exists(path)) {
+            return false;
+        }
+        try {
+            // The helper's request carries the bucket's encryption and ACL settings.
+            WriteOperationHelper helper = s3.getWriteOperationHelper();
+            PutObjectRequest request = helper.createPutObjectRequest(
+                    s3.pathToKey(path), new ByteArrayInputStream(content), content.length, null);
+            request.putCustomRequestHeader("If-None-Match", "*");
+            helper.putObject(request);
+            return true;
+        } catch (IOException | AmazonClientException e) {
+            AmazonServiceException answer = ExceptionUtils.throwableOfType(e, AmazonServiceException.class);
+            if (answer == null || answer.getStatusCode() != PRECONDITION_FAILED) {
+                throw new IOException(e);
+            }
+            // A retry of our own PUT, whose first answer was lost, is refused too.
+            try (InputStream stored = s3.open(path)) {
+                return Arrays.equals(content, stored.readAllBytes());
+            }
+        }
+    }
+}

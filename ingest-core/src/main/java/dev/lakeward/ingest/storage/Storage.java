@@ -1,0 +1,161 @@
+package dev.lakeward.ingest.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lakeward.ingest.model.Failure;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+
+/** Files on any Hadoop file system. Every I/O error becomes an outage that names the path. */
+public final class Storage {
+    @FunctionalInterface
+    private interface Operation<T> {
+        T on(FileSystem files) throws IOException;
+    }
+
+    private static final Charset FILE_NAME_CHARSET = Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
+
+    private final Configuration conf;
+    private final FileSystem local;
+
+    public Storage(Configuration conf) {
+        this.conf = conf;
+        this.local = new PlainLocalFileSystem(conf);
+    }
+
+    public Configuration conf() {
+        return conf;
+    }
+
+    public Path qualify(String path) {
+        Path plain = new Path(path);
+        return run("reach", plain, files -> files.makeQualified(plain));
+    }
+
+    public boolean exists(Path path) {
+        return status(path).isPresent();
+    }
+
+    public Optional<FileStatus> status(Path path) {
+        return run("look at", path, files -> {
+            try {
+                return Optional.of(files.getFileStatus(path));
+            } catch (FileNotFoundException e) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    /** A folder that does not exist is empty. */
+    public List<FileStatus> list(Path folder) {
+        return run("list", folder, files -> {
+            try {
+                return List.of(files.listStatus(folder));
+            } catch (FileNotFoundException e) {
+                return List.of();
+            }
+        });
+    }
+
+    public Optional<byte[]> read(Path path) {
+        return run("read", path, files -> {
+            try (InputStream in = files.open(path)) {
+                return Optional.of(in.readAllBytes());
+            } catch (FileNotFoundException e) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    public Optional<String> readText(Path path) {
+        return read(path).map(bytes -> new String(bytes, UTF_8));
+    }
+
+    public FSDataOutputStream create(Path path) {
+        return run("create", path, files -> files.create(path, true));
+    }
+
+    public void touch(Path path) {
+        run("create", path, files -> {
+            files.create(path, true).close();
+            return true;
+        });
+    }
+
+    public void createFolder(Path path) {
+        run("create", path, files -> require(files.mkdirs(path)));
+    }
+
+    /** Makes a file appear whole, unless it is there already. Of any number of callers, one gets {@code true}. */
+    public boolean createOnce(Path path, String content) {
+        return run("create", path, files -> ExclusiveFile.create(files, path, content.getBytes(UTF_8)));
+    }
+
+    /** Moves a file to a name that is free, also between file systems, without showing a part of it there. */
+    public void move(Path from, Path to) {
+        run("move " + from + " to", to, files -> {
+            files.mkdirs(to.getParent());
+            FileSystem source = fileSystem(from);
+            if (source.getUri().equals(files.getUri())) {
+                return require(files.rename(from, to));
+            }
+            Path hidden = new Path(to.getParent(), "." + to.getName() + ".copying");
+            require(FileUtil.copy(source, from, files, hidden, false, true, conf) && files.rename(hidden, to));
+            return source.delete(from, false);
+        });
+    }
+
+    public void delete(Path path) {
+        run("delete", path, files -> files.delete(path, true));
+    }
+
+    public FileSystem fileSystem(Path path) {
+        try {
+            String scheme = requireNonNullElse(
+                    path.toUri().getScheme(), FileSystem.getDefaultUri(conf).getScheme());
+            if (!scheme.equals("file")) {
+                return path.getFileSystem(conf);
+            }
+        } catch (UnsupportedFileSystemException e) {
+            throw Failure.fault("cannot open " + path + "; check the URI's scheme", e);
+        } catch (IOException e) {
+            throw Failure.outage("cannot reach " + path, e);
+        } catch (RuntimeException | NoClassDefFoundError e) {
+            throw Failure.fault(
+                    "cannot open " + path + "; check the URI, and that its file system's jars are on the class path",
+                    e);
+        }
+        // Java would write ? for each such character, and so merge folders that differ.
+        if (!FILE_NAME_CHARSET.newEncoder().canEncode(path.toString())) {
+            throw Failure.fault("this JVM's locale cannot spell " + path + "; start it with LC_ALL=C.UTF-8");
+        }
+        return local;
+    }
+
+    private static boolean require(boolean done) throws IOException {
+        if (!done) {
+            throw new IOException("the file system refused");
+        }
+        return true;
+    }
+
+    private <T> T run(String verb, Path path, Operation<T> operation) {
+        try {
+            return operation.on(fileSystem(path));
+        } catch (IOException e) {
+            throw Failure.outage("cannot " + verb + " " + path, e);
+        }
+    }
+}
