@@ -141,10 +141,10 @@ final class SchemaSettings {
             "Adds `_event_type`, the name of each record's type. A schema that is a union of records always has it."));
     static final Setting<Boolean> RAW_TYPES = SCHEMAS.add(
             Setting.of(
-                    "ingest.debezium.raw.types",
+                    "ingest.raw.types",
                     ValueType.BOOLEAN,
                     null,
-                    "Keep Debezium's dates and times as numbers and text, as Hudi's streamer does. By default only in tables that the streamer made."));
+                    "Keep Debezium's dates and times as numbers and text, as Hudi's streamer does, and Protobuf's as seconds and nanos. By default only in tables that the streamer made."));
     static final Setting<String> PLACEHOLDER = SCHEMAS.add(Setting.of(
             "ingest.debezium.placeholder",
             ValueType.TEXT,

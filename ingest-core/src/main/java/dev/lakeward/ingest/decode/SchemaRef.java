@@ -1,0 +1,29 @@
+package dev.lakeward.ingest.decode;
+
+import java.util.List;
+import java.io.Serializable;
+/**
+ * How a record names its schema.
+ *
+ * @param id the registry's id or GUID, or the whole of an embedded schema
+ * @param message the indexes of a Protobuf message within its schema
+ */
+public record SchemaRef(Kind kind, String id, boolean key, List<Integer> message) implements Serializable {
+  public enum Kind { ID, GUID, CONFIGURED, EMBEDDED }
+
+  public static final SchemaRef CONFIGURED = new SchemaRef(Kind.CONFIGURED, "", false, List.of());
+
+  SchemaRef withMessage(List<Integer> indexes) { return new SchemaRef(kind, id, key, indexes); }
+
+  /** The schema as a whole, whichever message is meant. */
+  public SchemaRef whole() { return withMessage(List.of()); }
+
+  @Override
+  public String toString() {
+    return switch (kind) {
+      case ID, GUID -> "schema id " + id;
+      case CONFIGURED -> "the configured schema";
+      case EMBEDDED -> "the embedded schema";
+    };
+  }
+}

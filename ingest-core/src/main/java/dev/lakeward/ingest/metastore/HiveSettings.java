@@ -1,0 +1,31 @@
+package dev.lakeward.ingest.metastore;
+
+import java.util.Arrays;
+import org.apache.hadoop.conf.Configuration;
+import java.io.File;
+import org.apache.hadoop.hive.conf.HiveConf;
+import java.util.Map;
+import dev.lakeward.ingest.config.MetastoreConfig;
+/** Hive's client settings: ours, then hive-site.xml, then Spark's, then the user's. */
+public final class HiveSettings {
+  private static final Map<String, String> OURS = Map.of(
+      // The error policy retries, without holding a writer.
+      "hive.metastore.connect.retries", "1", "hive.metastore.client.connect.retry.delay", "0s", "hive.metastore.client.socket.timeout", "120s",
+      "hive.hmshandler.retry.attempts", "1",
+      // Embedded Derby starts empty.
+      "hive.metastore.schema.verification", "false", "datanucleus.schema.autoCreateAll", "true", "hive.stats.autogather", "false",
+      "hive.metastore.warehouse.dir", new File("spark-warehouse").getAbsoluteFile().toURI().toString(),
+      "hive.metastore.disallow.incompatible.col.type.changes", "false");
+
+  private HiveSettings() {}
+
+  public static HiveConf of(MetastoreConfig config, Configuration hadoop) {
+    HiveConf conf = new HiveConf();
+    OURS.forEach((key, value) -> {
+      if (!Arrays.toString(conf.getPropertySources(key)).contains("hive-site")) { conf.set(key, value); }
+    });
+    hadoop.forEach(entry -> conf.set(entry.getKey(), entry.getValue()));
+    config.properties().forEach(conf::set);
+    return conf;
+  }
+}

@@ -1,0 +1,28 @@
+package dev.lakeward.ingest.sink.hive;
+
+import org.apache.spark.sql.types.DataType;
+import dev.lakeward.ingest.sink.FileMove;
+import dev.lakeward.ingest.sink.Layout;
+import java.util.List;
+import dev.lakeward.ingest.model.Position;
+import org.apache.spark.sql.types.StructType;
+import dev.lakeward.ingest.config.TableConfig;
+/**
+ * One entry of a table's commit log. Its appearance is the commit; the moves and registrations that it lists follow.
+ *
+ * @param time epoch milliseconds
+ * @param schema the columns, partition columns included, as Spark's JSON
+ * @param ownColumns false where the user made the table, so that its types never change
+ * @param synced whether the metastore was kept in step
+ * @param files data files and dead letters
+ * @param partitions those that the metastore lacked
+ * @param markers folders that get a _SUCCESS
+ */
+record CommitRecord(int version, long number, long time, Position position, TableConfig.Format format, String schema, List<String> partitionColumns, boolean ownColumns,
+    boolean synced, List<FileMove> files, List<NewPartition> partitions, List<String> consumedLetters, EventTimes eventTimes, List<String> markers) {
+  static final int VERSION = 1;
+
+  record NewPartition(List<String> values, String folder) {}
+
+  Layout layout() { return new Layout((StructType) DataType.fromJson(schema), partitionColumns, List.of()); }
+}
