@@ -91,6 +91,11 @@
                   <pattern>org.apache.commons.cli</pattern>
                   <shadedPattern>dev.lakeward.shaded.cli</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>com.google.protobuf</pattern>
+                  <shadedPattern>dev.lakeward.shaded.protobuf</shadedPattern>
+                </relocation>
+                
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">

@@ -3,30 +3,38 @@ package dev.lakeward.ingest.cdc;
 import dev.lakeward.ingest.model.ChangeColumns;
 import dev.lakeward.ingest.model.LogPosition;
 import dev.lakeward.ingest.schema.Names;
-import org.jspecify.annotations.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the log position of flattened changes. */
 public final class LogPositions {
-  private final int file;
-  private final int offset;
-  private final int row;
-  private final int madeAt;
+    private final int file;
+    private final int offset;
+    private final int row;
+    private final int madeAt;
 
-  public LogPositions(StructType columns) {
-    file = Names.indexOf(columns, ChangeColumns.FILE);
-    offset = Math.max(Names.indexOf(columns, ChangeColumns.POSITION), Names.indexOf(columns, ChangeColumns.LSN));
-    row = Names.indexOf(columns, ChangeColumns.ROW);
-    madeAt = Names.indexOf(columns, ChangeColumns.MADE_AT);
-  }
+    public LogPositions(StructType columns) {
+        file = Names.indexOf(columns, ChangeColumns.FILE);
+        offset = Math.max(Names.indexOf(columns, ChangeColumns.POSITION), Names.indexOf(columns, ChangeColumns.LSN));
+        row = Names.indexOf(columns, ChangeColumns.ROW);
+        madeAt = Names.indexOf(columns, ChangeColumns.MADE_AT);
+    }
 
-  /** Null for a tombstone, and for a row that was loaded by other means. A source with no numbered log is ordered by its clock. */
-  public @Nullable LogPosition of(Object[] cells) {
-    long millis = number(cells, madeAt);
-    if (offset < 0 || !(cells[offset] instanceof Number position)) { return millis == 0 ? null : new LogPosition(0, millis, 0, millis); }
-    long fileNumber = file < 0 ? 0 : org.apache.commons.lang3.math.NumberUtils.toLong(StringUtils.substringAfterLast(String.valueOf(cells[file]), "."));
-    return new LogPosition(fileNumber, position.longValue(), number(cells, row), millis);
-  }
+    /** Null for a tombstone, and for a row that was loaded by other means. A source with no numbered log is ordered by its clock. */
+    public @Nullable LogPosition of(Object[] cells) {
+        long millis = number(cells, madeAt);
+        if (offset < 0 || !(cells[offset] instanceof Number position)) {
+            return millis == 0 ? null : new LogPosition(0, millis, 0, millis);
+        }
+        long fileNumber = file < 0
+                ? 0
+                : org.apache.commons.lang3.math.NumberUtils.toLong(
+                        StringUtils.substringAfterLast(String.valueOf(cells[file]), "."));
+        return new LogPosition(fileNumber, position.longValue(), number(cells, row), millis);
+    }
 
-  private static long number(Object[] cells, int place) { return place >= 0 && cells[place] instanceof Number value ? value.longValue() : 0; }
+    private static long number(Object[] cells, int place) {
+        return place >= 0 && cells[place] instanceof Number value ? value.longValue() : 0;
+    }
 }

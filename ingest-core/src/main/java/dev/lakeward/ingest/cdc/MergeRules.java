@@ -1,10 +1,11 @@
 package dev.lakeward.ingest.cdc;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
-import org.apache.spark.sql.types.StructType;
 import dev.lakeward.ingest.model.Truncation;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How the changes of one batch meet.
  *
@@ -13,8 +14,17 @@ import dev.lakeward.ingest.model.Truncation;
  * @param rewriteStored whether stored rows are written again, to fill a new column with its default
  * @param ranksByLogPosition whether the table would drop a change with a lower position than its row's
  */
-public record MergeRules(String table, StructType columns, List<String> key, String placeholder, @Nullable Truncation truncation, boolean truncatesNow, boolean withTable,
-    boolean rewriteStored, boolean ranksByLogPosition) implements Serializable {
-  /** The offset of a row that comes from the table. */
-  static final long STORED = -1;
+public record MergeRules(
+        String table,
+        StructType columns,
+        List<String> key,
+        String placeholder,
+        @Nullable Truncation truncation,
+        boolean truncatesNow,
+        boolean withTable,
+        boolean rewriteStored,
+        boolean ranksByLogPosition)
+        implements Serializable {
+    /** The offset of a row that comes from the table. */
+    static final long STORED = -1;
 }

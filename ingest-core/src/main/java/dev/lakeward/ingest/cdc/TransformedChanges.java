@@ -1,38 +1,58 @@
 package dev.lakeward.ingest.cdc;
 
-import java.util.Arrays;
 import dev.lakeward.ingest.model.ChangeColumns;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.Origin;
+import dev.lakeward.ingest.schema.Datasets;
+import dev.lakeward.ingest.schema.Names;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import dev.lakeward.ingest.schema.Datasets;
-import dev.lakeward.ingest.model.Failure;
-import java.util.List;
-import dev.lakeward.ingest.schema.Names;
-import dev.lakeward.ingest.model.Origin;
 import org.apache.spark.sql.Row;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
+import org.apache.spark.sql.functions;
+
 /** Runs a transformer over changes, one for each key, so that no filter can drop a delete. */
 public final class TransformedChanges {
-  private static final String KEPT = "_lakeward_kept";
+    private static final String KEPT = "_lakeward_kept";
 
-  private TransformedChanges() {}
+    private TransformedChanges() {}
 
-  /** A change that the transformer drops becomes a delete, since its row no longer belongs in the table. Origins are kept. */
-  public static Dataset<Row> of(Dataset<Row> changes, List<String> key, UnaryOperator<Dataset<Row>> transformer) {
-    Dataset<Row> output = transformer.apply(changes.where(functions.col(ChangeColumns.OPERATION).notEqual("d")).drop(Origin.COLUMNS.fieldNames()));
-    for (String needed : Stream.concat(key.stream(), Stream.of(ChangeColumns.OPERATION)).toList()) {
-      if (Names.indexOf(output.schema(), needed) < 0) {
-        throw Failure.fault("the transformer drops the column " + needed + ", which a Debezium table needs; select the key and " + ChangeColumns.OPERATION + " unchanged");
-      }
+    /** A change that the transformer drops becomes a delete, since its row no longer belongs in the table. Origins are kept. */
+    public static Dataset<Row> of(Dataset<Row> changes, List<String> key, UnaryOperator<Dataset<Row>> transformer) {
+        Dataset<Row> output = transformer.apply(
+                changes.where(functions.col(ChangeColumns.OPERATION).notEqual("d"))
+                        .drop(Origin.COLUMNS.fieldNames()));
+        for (String needed :
+                Stream.concat(key.stream(), Stream.of(ChangeColumns.OPERATION)).toList()) {
+            if (Names.indexOf(output.schema(), needed) < 0) {
+                throw Failure.fault("the transformer drops the column " + needed
+                        + ", which a Debezium table needs; select the key and " + ChangeColumns.OPERATION
+                        + " unchanged");
+            }
+        }
+        List<String> carried = Arrays.stream(changes.columns())
+                .filter(name -> ChangeColumns.ALL.contains(name)
+                        || List.of(Origin.COLUMNS.fieldNames()).contains(name))
+                .toList();
+        Dataset<Row> joined = changes.select(Datasets.columns(
+                        Stream.concat(key.stream(), carried.stream()).toList()))
+                .join(
+                        output.drop(carried.toArray(String[]::new)).withColumn(KEPT, functions.lit(true)),
+                        key.toArray(String[]::new),
+                        "full_outer");
+        Column operation = functions
+                .when(
+                        functions.col(Origin.OFFSET).isNull(),
+                        functions.raise_error(functions.lit("the transformer changes the values of the key " + key
+                                + ", so that deletes would miss their rows; select the key unchanged")))
+                .when(functions.col(KEPT).isNull(), "d")
+                .otherwise(functions.col(ChangeColumns.OPERATION));
+        List<String> order = Stream.concat(Arrays.stream(output.columns()), carried.stream())
+                .distinct()
+                .toList();
+        return joined.withColumn(ChangeColumns.OPERATION, operation).select(Datasets.columns(order));
     }
-    List<String> carried = Arrays.stream(changes.columns()).filter(name -> ChangeColumns.ALL.contains(name) || List.of(Origin.COLUMNS.fieldNames()).contains(name)).toList();
-    Dataset<Row> joined = changes.select(Datasets.columns(Stream.concat(key.stream(), carried.stream()).toList()))
-        .join(output.drop(carried.toArray(String[]::new)).withColumn(KEPT, functions.lit(true)), key.toArray(String[]::new), "full_outer");
-    Column operation = functions.when(functions.col(Origin.OFFSET).isNull(), functions.raise_error(functions.lit(
-            "the transformer changes the values of the key " + key + ", so that deletes would miss their rows; select the key unchanged")))
-        .when(functions.col(KEPT).isNull(), "d").otherwise(functions.col(ChangeColumns.OPERATION));
-    List<String> order = Stream.concat(Arrays.stream(output.columns()), carried.stream()).distinct().toList();
-    return joined.withColumn(ChangeColumns.OPERATION, operation).select(Datasets.columns(order));
-  }
 }

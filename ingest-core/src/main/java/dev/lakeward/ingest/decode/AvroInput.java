@@ -1,94 +1,124 @@
 package dev.lakeward.ingest.decode;
 
-import java.util.Arrays;
 import dev.lakeward.ingest.model.BadValue;
-import java.nio.ByteOrder;
 import dev.lakeward.ingest.schema.Primitives;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.apache.spark.unsafe.types.UTF8String;
+
 /** A cursor over Avro's binary encoding that trusts no length. */
 final class AvroInput {
-  private static final java.lang.invoke.VarHandle LONGS = java.lang.invoke.MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final java.lang.invoke.VarHandle INTS = java.lang.invoke.MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final java.lang.invoke.VarHandle LONGS =
+            java.lang.invoke.MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final java.lang.invoke.VarHandle INTS =
+            java.lang.invoke.MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private final byte[] bytes;
-  private int position;
-  private long elements;
+    private final byte[] bytes;
+    private int position;
+    private long elements;
 
-  AvroInput(byte[] bytes, int from) {
-    this.bytes = bytes;
-    this.position = from;
-  }
-
-  int position() { return position; }
-
-  long readLong() {
-    long zigzag = 0;
-    for (int shift = 0; shift < Long.SIZE; shift += 7) {
-      byte next = bytes[take(1)];
-      zigzag |= (long) (next & 0x7f) << shift;
-      if (next >= 0 && (shift < 63 || next <= 1)) { return (zigzag >>> 1) ^ -(zigzag & 1); }
+    AvroInput(byte[] bytes, int from) {
+        this.bytes = bytes;
+        this.position = from;
     }
-    throw new BadValue("a number has too many bytes");
-  }
 
-  int readInt() {
-    long value = readLong();
-    if (value != (int) value) { throw new BadValue(value + " is not an int"); }
-    return (int) value;
-  }
-
-  /** The branch of a union, or the symbol of an enum. */
-  int readChoice(int choices) {
-    long choice = readLong();
-    if (choice < 0 || choice >= choices) { throw new BadValue("it picks choice " + choice + " of " + choices); }
-    return (int) choice;
-  }
-
-  boolean readBoolean() {
-    byte value = bytes[take(1)];
-    if (value != 0 && value != 1) { throw new BadValue("the byte " + value + " is not a boolean"); }
-    return value == 1;
-  }
-
-  float readFloat() { return Float.intBitsToFloat((int) INTS.get(bytes, take(Float.BYTES))); }
-
-  double readDouble() { return Double.longBitsToDouble((long) LONGS.get(bytes, take(Double.BYTES))); }
-
-  byte[] readFixed(long length) { return Arrays.copyOfRange(bytes, take(length), position); }
-
-  byte[] readBytes() { return readFixed(readLong()); }
-
-  UTF8String readString() {
-    int from = take(readLong());
-    return Primitives.utf8(bytes, from, position - from);
-  }
-
-  /** How many elements the next block of an array or a map has; 0 at its end. */
-  long readBlock() {
-    long count = readLong();
-    if (count < 0) {
-      count = -count;
-      readLong();
+    int position() {
+        return position;
     }
-    if (count < 0 || count > Limits.ELEMENTS - elements) { throw new BadValue("it claims more than the limit of " + Limits.ELEMENTS + " elements"); }
-    elements += count;
-    return count;
-  }
 
-  /** Counts the fields of a record inside another, which may take no bytes at all. */
-  void countFields(int fields) {
-    elements += fields;
-    if (elements > Limits.ELEMENTS) { throw new BadValue("it has more than the limit of " + Limits.ELEMENTS + " elements"); }
-  }
+    long readLong() {
+        long zigzag = 0;
+        for (int shift = 0; shift < Long.SIZE; shift += 7) {
+            byte next = bytes[take(1)];
+            zigzag |= (long) (next & 0x7f) << shift;
+            if (next >= 0 && (shift < 63 || next <= 1)) {
+                return (zigzag >>> 1) ^ -(zigzag & 1);
+            }
+        }
+        throw new BadValue("a number has too many bytes");
+    }
 
-  void requireEnd() {
-    if (position != bytes.length) { throw new BadValue((bytes.length - position) + " bytes are left after the last field, so this is not the record's schema"); }
-  }
+    int readInt() {
+        long value = readLong();
+        if (value != (int) value) {
+            throw new BadValue(value + " is not an int");
+        }
+        return (int) value;
+    }
 
-  private int take(long length) {
-    if (length < 0 || length > bytes.length - position) { throw new BadValue("it needs " + length + " more bytes, and the record has " + (bytes.length - position)); }
-    int from = position;
-    position += (int) length;
-    return from;
-  }
+    /** The branch of a union, or the symbol of an enum. */
+    int readChoice(int choices) {
+        long choice = readLong();
+        if (choice < 0 || choice >= choices) {
+            throw new BadValue("it picks choice " + choice + " of " + choices);
+        }
+        return (int) choice;
+    }
+
+    boolean readBoolean() {
+        byte value = bytes[take(1)];
+        if (value != 0 && value != 1) {
+            throw new BadValue("the byte " + value + " is not a boolean");
+        }
+        return value == 1;
+    }
+
+    float readFloat() {
+        return Float.intBitsToFloat((int) INTS.get(bytes, take(Float.BYTES)));
+    }
+
+    double readDouble() {
+        return Double.longBitsToDouble((long) LONGS.get(bytes, take(Double.BYTES)));
+    }
+
+    byte[] readFixed(long length) {
+        return Arrays.copyOfRange(bytes, take(length), position);
+    }
+
+    byte[] readBytes() {
+        return readFixed(readLong());
+    }
+
+    UTF8String readString() {
+        int from = take(readLong());
+        return Primitives.utf8(bytes, from, position - from);
+    }
+
+    /** How many elements the next block of an array or a map has; 0 at its end. */
+    long readBlock() {
+        long count = readLong();
+        if (count < 0) {
+            count = -count;
+            readLong();
+        }
+        if (count < 0 || count > Limits.ELEMENTS - elements) {
+            throw new BadValue("it claims more than the limit of " + Limits.ELEMENTS + " elements");
+        }
+        elements += count;
+        return count;
+    }
+
+    /** Counts the fields of a record inside another, which may take no bytes at all. */
+    void countFields(int fields) {
+        elements += fields;
+        if (elements > Limits.ELEMENTS) {
+            throw new BadValue("it has more than the limit of " + Limits.ELEMENTS + " elements");
+        }
+    }
+
+    void requireEnd() {
+        if (position != bytes.length) {
+            throw new BadValue((bytes.length - position)
+                    + " bytes are left after the last field, so this is not the record's schema");
+        }
+    }
+
+    private int take(long length) {
+        if (length < 0 || length > bytes.length - position) {
+            throw new BadValue("it needs " + length + " more bytes, and the record has " + (bytes.length - position));
+        }
+        int from = position;
+        position += (int) length;
+        return from;
+    }
 }

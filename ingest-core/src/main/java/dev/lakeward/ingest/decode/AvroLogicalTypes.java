@@ -1,119 +1,156 @@
 package dev.lakeward.ingest.decode;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.schema.Times;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.avro.Schema;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
-import java.util.function.Function;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.apache.avro.Schema;
-import dev.lakeward.ingest.schema.Times;
 import org.apache.spark.unsafe.types.UTF8String;
-import java.util.UUID;
-import java.time.ZoneId;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+
 /** Avro's logical types, and the named types of Kafka Connect and Debezium. */
 final class AvroLogicalTypes {
-  private static final String DEBEZIUM = "io.debezium.time.";
-  private static final String CONNECT = "org.apache.kafka.connect.data.";
+    private static final String DEBEZIUM = "io.debezium.time.";
+    private static final String CONNECT = "org.apache.kafka.connect.data.";
 
-  private AvroLogicalTypes() {}
+    private AvroLogicalTypes() {}
 
-  /** With {@code raw}, only what Hudi's streamer converts is converted. */
-  static Optional<AvroValue> of(Schema schema, ZoneId zone, boolean raw) {
-    String name = name(schema, raw);
-    return Optional.ofNullable(switch (schema.getType()) {
-      case INT -> switch (name) {
-        case "date" -> new AvroValue(DataTypes.DateType, AvroInput::readInt);
-        case "time-millis" -> raw ? null : time(1000);
-        default -> null;
-      };
-      case LONG -> ofLong(name, zone, raw);
-      case STRING -> switch (name) {
-        case DEBEZIUM + "ZonedTimestamp" -> new AvroValue(DataTypes.TimestampType, in -> Times.parseTimestamp(in.readString().toString(), zone));
-        case "custom.debezium.DateString" -> new AvroValue(DataTypes.DateType, in -> Times.parseDate(in.readString().toString()));
-        default -> null;
-      };
-      case BYTES, FIXED -> ofBytes(schema, name);
-      case RECORD -> !raw && schema.getFullName().equals("io.debezium.data.VariableScaleDecimal") ? new AvroValue(DataTypes.StringType, in -> {
-        int scale = in.readInt();
-        return plainText(decimal(in.readBytes(), scale));
-      }) : null;
-      default -> null;
-    });
-  }
-
-  /** The type's name, as Avro's where Connect's or Debezium's means the same. */
-  static String name(Schema schema, boolean raw) {
-    String connect = requireNonNullElse(schema.getProp("connect.name"), "");
-    if (schema.getProp("logicalType") != null) { return schema.getProp("logicalType"); }
-    return raw && connect.startsWith(DEBEZIUM) ? "" : switch (connect) {
-      case DEBEZIUM + "Date", CONNECT + "Date" -> "date";
-      case DEBEZIUM + "Time", CONNECT + "Time" -> "time-millis";
-      case DEBEZIUM + "MicroTime" -> "time-micros";
-      case DEBEZIUM + "Timestamp" -> "local-timestamp-millis";
-      case DEBEZIUM + "MicroTimestamp" -> "local-timestamp-micros";
-      case CONNECT + "Timestamp" -> "timestamp-millis";
-      case CONNECT + "Decimal" -> "decimal";
-      default -> connect;
-    };
-  }
-
-  static int scale(Schema schema) { return number(schema, "scale", "scale", 0); }
-
-  static BigDecimal decimal(byte[] unscaled, int scale) {
-    if (unscaled.length == 0 || unscaled.length > Limits.DECIMAL_DIGITS / 2 || Math.abs((long) scale) > Limits.DECIMAL_DIGITS) {
-      throw new BadValue("a decimal of " + unscaled.length + " bytes at scale " + scale + " is empty or past the limit of " + Limits.DECIMAL_DIGITS + " digits");
+    /** With {@code raw}, only what Hudi's streamer converts is converted. */
+    static Optional<AvroValue> of(Schema schema, ZoneId zone, boolean raw) {
+        String name = name(schema, raw);
+        return Optional.ofNullable(
+                switch (schema.getType()) {
+                    case INT ->
+                        switch (name) {
+                            case "date" -> new AvroValue(DataTypes.DateType, AvroInput::readInt);
+                            case "time-millis" -> raw ? null : time(1000);
+                            default -> null;
+                        };
+                    case LONG -> ofLong(name, zone, raw);
+                    case STRING ->
+                        switch (name) {
+                            case DEBEZIUM + "ZonedTimestamp" ->
+                                new AvroValue(
+                                        DataTypes.TimestampType,
+                                        in -> Times.parseTimestamp(
+                                                in.readString().toString(), zone));
+                            case "custom.debezium.DateString" ->
+                                new AvroValue(
+                                        DataTypes.DateType,
+                                        in -> Times.parseDate(in.readString().toString()));
+                            default -> null;
+                        };
+                    case BYTES, FIXED -> ofBytes(schema, name);
+                    case RECORD ->
+                        !raw && schema.getFullName().equals("io.debezium.data.VariableScaleDecimal")
+                                ? new AvroValue(DataTypes.StringType, in -> {
+                                    int scale = in.readInt();
+                                    return plainText(decimal(in.readBytes(), scale));
+                                })
+                                : null;
+                    default -> null;
+                });
     }
-    return new BigDecimal(new BigInteger(unscaled), scale);
-  }
 
-  static UTF8String plainText(BigDecimal value) { return UTF8String.fromString(value.toPlainString()); }
-
-  private static @Nullable AvroValue ofLong(String name, ZoneId zone, boolean raw) {
-    return switch (name) {
-      case "timestamp-millis" -> new AvroValue(DataTypes.TimestampType, in -> Times.micros(in.readLong()));
-      case "timestamp-micros" -> new AvroValue(DataTypes.TimestampType, AvroInput::readLong);
-      case "local-timestamp-millis" -> new AvroValue(DataTypes.TimestampType, in -> Times.fromWallClock(Times.micros(in.readLong()), zone));
-      case "local-timestamp-micros" -> new AvroValue(DataTypes.TimestampType, in -> Times.fromWallClock(in.readLong(), zone));
-      case "time-micros" -> raw ? null : time(1_000_000);
-      case DEBEZIUM + "NanoTime" -> time(1_000_000_000);
-      default -> null;
-    };
-  }
-
-  private static AvroValue time(long perSecond) { return new AvroValue(DataTypes.StringType, in -> Times.timeOfDay(in.readLong(), perSecond)); }
-
-  private static @Nullable AvroValue ofBytes(Schema schema, String name) {
-    int size = schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : -1;
-    if (name.equals("uuid") && size == 16) {
-      return new AvroValue(DataTypes.StringType, in -> {
-        ByteBuffer bits = ByteBuffer.wrap(in.readFixed(size));
-        return UTF8String.fromString(new UUID(bits.getLong(), bits.getLong()).toString());
-      });
+    /** The type's name, as Avro's where Connect's or Debezium's means the same. */
+    static String name(Schema schema, boolean raw) {
+        String connect = requireNonNullElse(schema.getProp("connect.name"), "");
+        if (schema.getProp("logicalType") != null) {
+            return schema.getProp("logicalType");
+        }
+        return raw && connect.startsWith(DEBEZIUM)
+                ? ""
+                : switch (connect) {
+                    case DEBEZIUM + "Date", CONNECT + "Date" -> "date";
+                    case DEBEZIUM + "Time", CONNECT + "Time" -> "time-millis";
+                    case DEBEZIUM + "MicroTime" -> "time-micros";
+                    case DEBEZIUM + "Timestamp" -> "local-timestamp-millis";
+                    case DEBEZIUM + "MicroTimestamp" -> "local-timestamp-micros";
+                    case CONNECT + "Timestamp" -> "timestamp-millis";
+                    case CONNECT + "Decimal" -> "decimal";
+                    default -> connect;
+                };
     }
-    if (!name.equals("decimal")) { return null; }
-    int scale = scale(schema);
-    int precision = number(schema, "precision", "connect.decimal.precision", DecimalType.MAX_PRECISION());
-    Function<AvroInput, BigDecimal> reader = in -> decimal(size < 0 ? in.readBytes() : in.readFixed(size), scale);
-    if (precision > DecimalType.MAX_PRECISION() || precision < 1 || scale < 0 || scale > precision) {
-      return new AvroValue(DataTypes.StringType, in -> plainText(reader.apply(in)));
-    }
-    return new AvroValue(new DecimalType(precision, scale), in -> {
-      BigDecimal value = reader.apply(in);
-      if (value.precision() > precision) { throw new BadValue(BadValue.quote(value) + " has more digits than its own type decimal(" + precision + "," + scale + ")"); }
-      return Decimal.apply(value, precision, scale);
-    });
-  }
 
-  private static int number(Schema schema, String avroKey, String connectKey, int fallback) {
-    Object value = schema.getObjectProp(avroKey);
-    if (value == null && schema.getObjectProp("connect.parameters") instanceof Map<?, ?> parameters) { value = parameters.get(connectKey); }
-    return value == null ? fallback : Integer.parseInt(value.toString());
-  }
+    static int scale(Schema schema) {
+        return number(schema, "scale", "scale", 0);
+    }
+
+    static BigDecimal decimal(byte[] unscaled, int scale) {
+        if (unscaled.length == 0
+                || unscaled.length > Limits.DECIMAL_DIGITS / 2
+                || Math.abs((long) scale) > Limits.DECIMAL_DIGITS) {
+            throw new BadValue("a decimal of " + unscaled.length + " bytes at scale " + scale
+                    + " is empty or past the limit of " + Limits.DECIMAL_DIGITS + " digits");
+        }
+        return new BigDecimal(new BigInteger(unscaled), scale);
+    }
+
+    static UTF8String plainText(BigDecimal value) {
+        return UTF8String.fromString(value.toPlainString());
+    }
+
+    private static @Nullable AvroValue ofLong(String name, ZoneId zone, boolean raw) {
+        return switch (name) {
+            case "timestamp-millis" -> new AvroValue(DataTypes.TimestampType, in -> Times.micros(in.readLong()));
+            case "timestamp-micros" -> new AvroValue(DataTypes.TimestampType, AvroInput::readLong);
+            case "local-timestamp-millis" ->
+                new AvroValue(DataTypes.TimestampType, in -> Times.fromWallClock(Times.micros(in.readLong()), zone));
+            case "local-timestamp-micros" ->
+                new AvroValue(DataTypes.TimestampType, in -> Times.fromWallClock(in.readLong(), zone));
+            case "time-micros" -> raw ? null : time(1_000_000);
+            case DEBEZIUM + "NanoTime" -> time(1_000_000_000);
+            default -> null;
+        };
+    }
+
+    private static AvroValue time(long perSecond) {
+        return new AvroValue(DataTypes.StringType, in -> Times.timeOfDay(in.readLong(), perSecond));
+    }
+
+    private static @Nullable AvroValue ofBytes(Schema schema, String name) {
+        int size = schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : -1;
+        if (name.equals("uuid") && size == 16) {
+            return new AvroValue(DataTypes.StringType, in -> {
+                ByteBuffer bits = ByteBuffer.wrap(in.readFixed(size));
+                return UTF8String.fromString(new UUID(bits.getLong(), bits.getLong()).toString());
+            });
+        }
+        if (!name.equals("decimal")) {
+            return null;
+        }
+        int scale = scale(schema);
+        int precision = number(schema, "precision", "connect.decimal.precision", DecimalType.MAX_PRECISION());
+        Function<AvroInput, BigDecimal> reader = in -> decimal(size < 0 ? in.readBytes() : in.readFixed(size), scale);
+        if (precision > DecimalType.MAX_PRECISION() || precision < 1 || scale < 0 || scale > precision) {
+            return new AvroValue(DataTypes.StringType, in -> plainText(reader.apply(in)));
+        }
+        return new AvroValue(new DecimalType(precision, scale), in -> {
+            BigDecimal value = reader.apply(in);
+            if (value.precision() > precision) {
+                throw new BadValue(BadValue.quote(value) + " has more digits than its own type decimal(" + precision
+                        + "," + scale + ")");
+            }
+            return Decimal.apply(value, precision, scale);
+        });
+    }
+
+    private static int number(Schema schema, String avroKey, String connectKey, int fallback) {
+        Object value = schema.getObjectProp(avroKey);
+        if (value == null && schema.getObjectProp("connect.parameters") instanceof Map<?, ?> parameters) {
+            value = parameters.get(connectKey);
+        }
+        return value == null ? fallback : Integer.parseInt(value.toString());
+    }
 }

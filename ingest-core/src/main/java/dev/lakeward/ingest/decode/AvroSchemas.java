@@ -1,82 +1,101 @@
 package dev.lakeward.ingest.decode;
 
-import dev.lakeward.ingest.model.BadValue;
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.ingest.config.DecodeConfig;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.model.SchemaText;
 import dev.lakeward.ingest.schema.Defaults;
 import dev.lakeward.ingest.schema.Evolution;
 import dev.lakeward.ingest.schema.Fit;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.avro.Schema;
-import dev.lakeward.ingest.model.SchemaText;
-import org.apache.spark.sql.types.StructType;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
+import org.apache.avro.Schema;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.StructType;
+
 /** Makes rows of a top-level Avro schema, which need not be a record. */
 final class AvroSchemas {
-  /** Starts the namespace that we give to a record that came without one. */
-  static final String INVENTED = "lakeward_";
+    /** Starts the namespace that we give to a record that came without one. */
+    static final String INVENTED = "lakeward_";
 
-  private AvroSchemas() {}
+    private AvroSchemas() {}
 
-  static Schema parse(SchemaText schema) {
-    // Debezium puts hyphens in namespaces, and registries take defaults that Avro would not.
-    Schema.Parser parser = new Schema.Parser().setValidate(false).setValidateDefaults(false);
-    if (schema.language() == SchemaText.Language.AVRO) { schema.references().forEach(reference -> parser.parse(reference.text())); }
-    return parser.parse(switch (schema.language()) {
-      case JSON -> JsonSchemas.toAvro(schema);
-      case CONNECT -> ConnectSchemas.toAvro(schema);
-      default -> schema.text();
-    });
-  }
-
-  static WriterSchema compile(Schema schema, DecodeConfig config, boolean raw) {
-    AvroValues values = new AvroValues(config.zone(), raw);
-    List<Schema> branches = schema.getType() == Schema.Type.UNION ? schema.getTypes() : List.of();
-    long records = branches.stream().filter(branch -> branch.getType() == Schema.Type.RECORD).count();
-    if (records > 0 && branches.stream().allMatch(branch -> branch.getType() == Schema.Type.RECORD || branch.isNullable())) {
-      return eventTypes(branches, values, config, records > 1 || config.typeColumn());
+    static Schema parse(SchemaText schema) {
+        // Debezium puts hyphens in namespaces, and registries take defaults that Avro would not.
+        Schema.Parser parser = new Schema.Parser().setValidate(false).setValidateDefaults(false);
+        if (schema.language() == SchemaText.Language.AVRO) {
+            schema.references().forEach(reference -> parser.parse(reference.text()));
+        }
+        return parser.parse(
+                switch (schema.language()) {
+                    case JSON -> JsonSchemas.toAvro(schema);
+                    case CONNECT -> ConnectSchemas.toAvro(schema);
+                    default -> schema.text();
+                });
     }
-    WriterSchema rows = single(schema, values);
-    return config.typeColumn() ? rows.withEventType(name(schema)) : rows;
-  }
 
-  private static WriterSchema single(Schema schema, AvroValues values) {
-    boolean isRecord = schema.getType() == Schema.Type.RECORD;
-    AvroValue value = isRecord ? values.record(schema) : values.of(schema);
-    return new WriterSchema(isRecord ? (StructType) value.type() : new StructType().add("value", value.type()), value.defaults(), payload -> {
-      AvroInput in = new AvroInput(payload.bytes(), payload.from());
-      Object read = value.reader().read(in);
-      in.requireEnd();
-      return isRecord ? ((GenericInternalRow) requireNonNull(read)).values() : new Object[] {read};
-    });
-  }
-
-  /** Several kinds of event share the table: it has the fields of all. */
-  private static WriterSchema eventTypes(List<Schema> branches, AvroValues values, DecodeConfig config, boolean named) {
-    Map<Integer, WriterSchema> kinds = new TreeMap<>();
-    for (int i = 0; i < branches.size(); i++) {
-      if (!branches.get(i).isNullable()) {
-        WriterSchema kind = single(branches.get(i), values);
-        kinds.put(i, named ? kind.withEventType(name(branches.get(i))) : kind);
-      }
+    static WriterSchema compile(Schema schema, DecodeConfig config, boolean raw) {
+        AvroValues values = new AvroValues(config.zone(), raw);
+        List<Schema> branches = schema.getType() == Schema.Type.UNION ? schema.getTypes() : List.of();
+        long records = branches.stream()
+                .filter(branch -> branch.getType() == Schema.Type.RECORD)
+                .count();
+        if (records > 0
+                && branches.stream()
+                        .allMatch(branch -> branch.getType() == Schema.Type.RECORD || branch.isNullable())) {
+            return eventTypes(branches, values, config, records > 1 || config.typeColumn());
+        }
+        WriterSchema rows = single(schema, values);
+        return config.typeColumn() ? rows.withEventType(name(schema)) : rows;
     }
-    StructType merged = Evolution.merge(new StructType(), kinds.values().stream().map(WriterSchema::type).toList());
-    Map<Integer, WriterSchema.Reader> readers = new HashMap<>();
-    kinds.forEach((branch, kind) -> {
-      UnaryOperator<Object[]> fit = new Fit(config.zone(), true).rows(kind.type(), merged, Defaults.NONE, 0);
-      readers.put(branch, payload -> fit.apply(kind.reader().read(payload)));
-    });
-    return new WriterSchema(merged, Defaults.NONE, payload -> {
-      AvroInput in = new AvroInput(payload.bytes(), payload.from());
-      WriterSchema.Reader reader = readers.get(in.readChoice(branches.size()));
-      if (reader == null) { throw new BadValue("it holds null, and no event"); }
-      return reader.read(new Payload(payload.bytes(), in.position(), null));
-    });
-  }
 
-  private static String name(Schema schema) { return schema.getFullName().startsWith(INVENTED) ? schema.getName() : schema.getFullName(); }
+    private static WriterSchema single(Schema schema, AvroValues values) {
+        boolean isRecord = schema.getType() == Schema.Type.RECORD;
+        AvroValue value = isRecord ? values.record(schema) : values.of(schema);
+        return new WriterSchema(
+                isRecord ? (StructType) value.type() : new StructType().add("value", value.type()),
+                value.defaults(),
+                payload -> {
+                    AvroInput in = new AvroInput(payload.bytes(), payload.from());
+                    Object read = value.reader().read(in);
+                    in.requireEnd();
+                    return isRecord ? ((GenericInternalRow) requireNonNull(read)).values() : new Object[] {read};
+                });
+    }
+
+    /** Several kinds of event share the table: it has the fields of all. */
+    private static WriterSchema eventTypes(
+            List<Schema> branches, AvroValues values, DecodeConfig config, boolean named) {
+        Map<Integer, WriterSchema> kinds = new TreeMap<>();
+        for (int i = 0; i < branches.size(); i++) {
+            if (!branches.get(i).isNullable()) {
+                WriterSchema kind = single(branches.get(i), values);
+                kinds.put(i, named ? kind.withEventType(name(branches.get(i))) : kind);
+            }
+        }
+        StructType merged = Evolution.merge(
+                new StructType(),
+                kinds.values().stream().map(WriterSchema::type).toList());
+        Map<Integer, WriterSchema.Reader> readers = new HashMap<>();
+        kinds.forEach((branch, kind) -> {
+            UnaryOperator<Object[]> fit = new Fit(config.zone(), true).rows(kind.type(), merged, Defaults.NONE, 0);
+            readers.put(branch, payload -> fit.apply(kind.reader().read(payload)));
+        });
+        return new WriterSchema(merged, Defaults.NONE, payload -> {
+            AvroInput in = new AvroInput(payload.bytes(), payload.from());
+            WriterSchema.Reader reader = readers.get(in.readChoice(branches.size()));
+            if (reader == null) {
+                throw new BadValue("it holds null, and no event");
+            }
+            return reader.read(new Payload(payload.bytes(), in.position(), null));
+        });
+    }
+
+    private static String name(Schema schema) {
+        return schema.getFullName().startsWith(INVENTED) ? schema.getName() : schema.getFullName();
+    }
 }

@@ -1,145 +1,189 @@
 package dev.lakeward.ingest.decode;
 
-import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
-import java.util.ArrayList;
-import org.apache.spark.sql.types.ArrayType;
 import dev.lakeward.ingest.model.BadValue;
-import org.apache.spark.sql.types.DataTypes;
 import dev.lakeward.ingest.schema.Defaults;
-import org.apache.spark.sql.catalyst.util.GenericArrayData;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import dev.lakeward.ingest.schema.Names;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.types.MapType;
-import dev.lakeward.ingest.schema.Names;
-import org.jspecify.annotations.Nullable;
-import org.apache.avro.Schema;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.unsafe.types.UTF8String;
-import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
 /** Compiles an Avro schema into readers that go from its bytes straight to Spark's values. */
 final class AvroValues {
-  private final ZoneId zone;
-  private final boolean raw;
-  private final Set<String> enclosing = new HashSet<>();
-  private final Limits.FieldCount fieldCount = new Limits.FieldCount();
+    private final ZoneId zone;
+    private final boolean raw;
+    private final Set<String> enclosing = new HashSet<>();
+    private final Limits.FieldCount fieldCount = new Limits.FieldCount();
 
-  AvroValues(ZoneId zone, boolean raw) {
-    this.zone = zone;
-    this.raw = raw;
-  }
-
-  AvroValue of(Schema schema) { return AvroLogicalTypes.of(schema, zone, raw).orElseGet(() -> plain(schema)); }
-
-  /** A record as columns, even where it has none. */
-  AvroValue record(Schema schema) {
-    enclosing.add(schema.getFullName());
-    List<StructField> fields = new ArrayList<>();
-    AvroValue.Reader[] readers = new AvroValue.Reader[schema.getFields().size()];
-    Map<String, Defaults.Value> defaults = new HashMap<>();
-    Map<String, Defaults> nested = new HashMap<>();
-    for (Schema.Field field : schema.getFields()) {
-      fieldCount.add();
-      AvroValue value = of(field.schema());
-      fields.add(Names.field(field.name(), value.type()));
-      readers[field.pos()] = value.reader();
-      nested.put(Names.fold(field.name()), value.defaults());
-      JsonToAvro.encodedDefault(field).map(bytes -> readDefault(value, bytes))
-          .ifPresent(found -> defaults.put(Names.fold(field.name()), new Defaults.Value(value.type(), found)));
+    AvroValues(ZoneId zone, boolean raw) {
+        this.zone = zone;
+        this.raw = raw;
     }
-    enclosing.remove(schema.getFullName());
-    return new AvroValue(Names.struct(fields), in -> {
-      in.countFields(readers.length);
-      Object[] cells = new Object[readers.length];
-      int i = 0;
-      try {
-        for (; i < cells.length; i++) { cells[i] = readers[i].read(in); }
-      } catch (BadValue e) {
-        throw e.in(fields.get(i).name());
-      }
-      return new GenericInternalRow(cells);
-    }, new Defaults(defaults, nested));
-  }
 
-  private static @Nullable Object readDefault(AvroValue value, byte[] bytes) {
-    try {
-      return value.reader().read(new AvroInput(bytes, 0));
-    } catch (BadValue e) {
-      return null;
+    AvroValue of(Schema schema) {
+        return AvroLogicalTypes.of(schema, zone, raw).orElseGet(() -> plain(schema));
     }
-  }
 
-  private AvroValue plain(Schema schema) {
-    return switch (schema.getType()) {
-      case NULL -> new AvroValue(DataTypes.StringType, in -> null);
-      case BOOLEAN -> new AvroValue(DataTypes.BooleanType, AvroInput::readBoolean);
-      case INT -> new AvroValue(DataTypes.IntegerType, AvroInput::readInt);
-      case LONG -> new AvroValue(DataTypes.LongType, AvroInput::readLong);
-      case FLOAT -> new AvroValue(DataTypes.FloatType, AvroInput::readFloat);
-      case DOUBLE -> new AvroValue(DataTypes.DoubleType, AvroInput::readDouble);
-      case STRING -> new AvroValue(DataTypes.StringType, AvroInput::readString);
-      case BYTES -> new AvroValue(DataTypes.BinaryType, AvroInput::readBytes);
-      case FIXED -> new AvroValue(DataTypes.BinaryType, in -> in.readFixed(schema.getFixedSize()));
-      case ENUM -> {
-        UTF8String[] symbols = schema.getEnumSymbols().stream().map(UTF8String::fromString).toArray(UTF8String[]::new);
-        yield new AvroValue(DataTypes.StringType, in -> symbols[in.readChoice(symbols.length)]);
-      }
-      case ARRAY -> array(of(schema.getElementType()));
-      case MAP -> map(of(schema.getValueType()));
-      case UNION -> union(schema.getTypes());
-      // No file format has a struct that is endless or empty.
-      case RECORD -> enclosing.contains(schema.getFullName()) || schema.getFields().isEmpty() || enclosing.size() >= Limits.NESTING
-          ? new AvroValue(DataTypes.StringType, in -> UTF8String.fromString(AvroToJson.read(schema, in, 0).toString())) : record(schema);
-    };
-  }
-
-  private static AvroValue array(AvroValue element) {
-    return new AvroValue(new ArrayType(element.type(), true), in -> {
-      List<@Nullable Object> elements = new ArrayList<>();
-      for (long count = in.readBlock(); count > 0; count = in.readBlock()) {
-        for (long i = 0; i < count; i++) { elements.add(element.reader().read(in)); }
-      }
-      return new GenericArrayData(elements.toArray());
-    }, element.defaults());
-  }
-
-  private static AvroValue map(AvroValue value) {
-    return new AvroValue(new MapType(DataTypes.StringType, value.type(), true), in -> {
-      Map<UTF8String, @Nullable Object> entries = new LinkedHashMap<>();
-      for (long count = in.readBlock(); count > 0; count = in.readBlock()) {
-        for (long i = 0; i < count; i++) { entries.put(in.readString(), value.reader().read(in)); }
-      }
-      return new ArrayBasedMapData(new GenericArrayData(entries.keySet().toArray()), new GenericArrayData(entries.values().toArray()));
-    }, value.defaults());
-  }
-
-  private AvroValue union(List<Schema> branches) {
-    List<AvroValue> values = branches.stream().map(this::of).toList();
-    AvroValue.Reader[] readers = values.stream().map(AvroValue::reader).toArray(AvroValue.Reader[]::new);
-    List<Integer> members = IntStream.range(0, branches.size()).filter(i -> branches.get(i).getType() != Schema.Type.NULL).boxed().toList();
-    AvroValue.Reader reader = in -> readers[in.readChoice(readers.length)].read(in);
-    if (members.size() <= 1) {
-      return members.isEmpty() ? new AvroValue(DataTypes.StringType, reader) : new AvroValue(values.get(members.get(0)).type(), reader, values.get(members.get(0)).defaults());
+    /** A record as columns, even where it has none. */
+    AvroValue record(Schema schema) {
+        enclosing.add(schema.getFullName());
+        List<StructField> fields = new ArrayList<>();
+        AvroValue.Reader[] readers = new AvroValue.Reader[schema.getFields().size()];
+        Map<String, Defaults.Value> defaults = new HashMap<>();
+        Map<String, Defaults> nested = new HashMap<>();
+        for (Schema.Field field : schema.getFields()) {
+            fieldCount.add();
+            AvroValue value = of(field.schema());
+            fields.add(Names.field(field.name(), value.type()));
+            readers[field.pos()] = value.reader();
+            nested.put(Names.fold(field.name()), value.defaults());
+            JsonToAvro.encodedDefault(field)
+                    .map(bytes -> readDefault(value, bytes))
+                    .ifPresent(
+                            found -> defaults.put(Names.fold(field.name()), new Defaults.Value(value.type(), found)));
+        }
+        enclosing.remove(schema.getFullName());
+        return new AvroValue(
+                Names.struct(fields),
+                in -> {
+                    in.countFields(readers.length);
+                    Object[] cells = new Object[readers.length];
+                    int i = 0;
+                    try {
+                        for (; i < cells.length; i++) {
+                            cells[i] = readers[i].read(in);
+                        }
+                    } catch (BadValue e) {
+                        throw e.in(fields.get(i).name());
+                    }
+                    return new GenericInternalRow(cells);
+                },
+                new Defaults(defaults, nested));
     }
-    // Members are named for their types, so that they stay put when a later schema reorders the branches.
-    List<StructField> fields = new ArrayList<>();
-    for (int branch : members) {
-      Schema member = branches.get(branch);
-      boolean shared = branches.stream().filter(other -> other.getName().equalsIgnoreCase(member.getName())).count() > 1;
-      AvroValue.Reader inner = readers[branch];
-      int place = fields.size();
-      fields.add(Names.field("member_" + (shared ? member.getFullName() : member.getName()), values.get(branch).type()));
-      readers[branch] = in -> {
-        Object[] cells = new Object[members.size()];
-        cells[place] = inner.read(in);
-        return new GenericInternalRow(cells);
-      };
+
+    private static @Nullable Object readDefault(AvroValue value, byte[] bytes) {
+        try {
+            return value.reader().read(new AvroInput(bytes, 0));
+        } catch (BadValue e) {
+            return null;
+        }
     }
-    return new AvroValue(Names.struct(fields), reader);
-  }
+
+    private AvroValue plain(Schema schema) {
+        return switch (schema.getType()) {
+            case NULL -> new AvroValue(DataTypes.StringType, in -> null);
+            case BOOLEAN -> new AvroValue(DataTypes.BooleanType, AvroInput::readBoolean);
+            case INT -> new AvroValue(DataTypes.IntegerType, AvroInput::readInt);
+            case LONG -> new AvroValue(DataTypes.LongType, AvroInput::readLong);
+            case FLOAT -> new AvroValue(DataTypes.FloatType, AvroInput::readFloat);
+            case DOUBLE -> new AvroValue(DataTypes.DoubleType, AvroInput::readDouble);
+            case STRING -> new AvroValue(DataTypes.StringType, AvroInput::readString);
+            case BYTES -> new AvroValue(DataTypes.BinaryType, AvroInput::readBytes);
+            case FIXED -> new AvroValue(DataTypes.BinaryType, in -> in.readFixed(schema.getFixedSize()));
+            case ENUM -> {
+                UTF8String[] symbols = schema.getEnumSymbols().stream()
+                        .map(UTF8String::fromString)
+                        .toArray(UTF8String[]::new);
+                yield new AvroValue(DataTypes.StringType, in -> symbols[in.readChoice(symbols.length)]);
+            }
+            case ARRAY -> array(of(schema.getElementType()));
+            case MAP -> map(of(schema.getValueType()));
+            case UNION -> union(schema.getTypes());
+            // No file format has a struct that is endless or empty.
+            case RECORD ->
+                enclosing.contains(schema.getFullName())
+                                || schema.getFields().isEmpty()
+                                || enclosing.size() >= Limits.NESTING
+                        ? new AvroValue(
+                                DataTypes.StringType,
+                                in -> UTF8String.fromString(
+                                        AvroToJson.read(schema, in, 0).toString()))
+                        : record(schema);
+        };
+    }
+
+    private static AvroValue array(AvroValue element) {
+        return new AvroValue(
+                new ArrayType(element.type(), true),
+                in -> {
+                    List<@Nullable Object> elements = new ArrayList<>();
+                    for (long count = in.readBlock(); count > 0; count = in.readBlock()) {
+                        for (long i = 0; i < count; i++) {
+                            elements.add(element.reader().read(in));
+                        }
+                    }
+                    return new GenericArrayData(elements.toArray());
+                },
+                element.defaults());
+    }
+
+    private static AvroValue map(AvroValue value) {
+        return new AvroValue(
+                new MapType(DataTypes.StringType, value.type(), true),
+                in -> {
+                    Map<UTF8String, @Nullable Object> entries = new LinkedHashMap<>();
+                    for (long count = in.readBlock(); count > 0; count = in.readBlock()) {
+                        for (long i = 0; i < count; i++) {
+                            entries.put(in.readString(), value.reader().read(in));
+                        }
+                    }
+                    return new ArrayBasedMapData(
+                            new GenericArrayData(entries.keySet().toArray()),
+                            new GenericArrayData(entries.values().toArray()));
+                },
+                value.defaults());
+    }
+
+    private AvroValue union(List<Schema> branches) {
+        List<AvroValue> values = branches.stream().map(this::of).toList();
+        AvroValue.Reader[] readers = values.stream().map(AvroValue::reader).toArray(AvroValue.Reader[]::new);
+        List<Integer> members = IntStream.range(0, branches.size())
+                .filter(i -> branches.get(i).getType() != Schema.Type.NULL)
+                .boxed()
+                .toList();
+        AvroValue.Reader reader = in -> readers[in.readChoice(readers.length)].read(in);
+        if (members.size() <= 1) {
+            return members.isEmpty()
+                    ? new AvroValue(DataTypes.StringType, reader)
+                    : new AvroValue(
+                            values.get(members.get(0)).type(),
+                            reader,
+                            values.get(members.get(0)).defaults());
+        }
+        // Members are named for their types, so that they stay put when a later schema reorders the branches.
+        List<StructField> fields = new ArrayList<>();
+        for (int branch : members) {
+            Schema member = branches.get(branch);
+            boolean shared = branches.stream()
+                            .filter(other -> other.getName().equalsIgnoreCase(member.getName()))
+                            .count()
+                    > 1;
+            AvroValue.Reader inner = readers[branch];
+            int place = fields.size();
+            fields.add(Names.field(
+                    "member_" + (shared ? member.getFullName() : member.getName()),
+                    values.get(branch).type()));
+            readers[branch] = in -> {
+                Object[] cells = new Object[members.size()];
+                cells[place] = inner.read(in);
+                return new GenericInternalRow(cells);
+            };
+        }
+        return new AvroValue(Names.struct(fields), reader);
+    }
 }

@@ -1,119 +1,157 @@
 package dev.lakeward.ingest.decode;
 
-import java.util.Arrays;
-import dev.lakeward.ingest.model.BadValue;
-import java.util.Base64;
-import java.math.BigDecimal;
-import org.apache.avro.io.Encoder;
-import java.io.IOException;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.math.RoundingMode;
-import org.apache.avro.Schema;
-import java.nio.charset.StandardCharsets;
-import org.apache.commons.lang3.StringUtils;
+import dev.lakeward.ingest.model.BadValue;
 import dev.lakeward.ingest.schema.Times;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import static java.util.stream.Collectors.joining;
+import java.util.Arrays;
+import java.util.Base64;
+import org.apache.avro.Schema;
+import org.apache.avro.io.Encoder;
+import org.apache.commons.lang3.StringUtils;
+
 /** Checks JSON's scalars against Avro's primitive types, and encodes them. */
 final class JsonScalars {
-  /** Marks a string that holds any JSON value, as its text. */
-  static final String ANY_JSON = "lakeward.json";
+    /** Marks a string that holds any JSON value, as its text. */
+    static final String ANY_JSON = "lakeward.json";
 
-  /** How a source spells bytes and decimals. */
-  enum Dialect {
-    /** Bytes in base64; decimals as numbers, quoted or not. */
-    PLAIN,
-    /** Bytes and decimals in base64. */
-    CONNECT,
-    /** A schema's default values: one character a byte. */
-    AVRO_DEFAULT
-  }
-
-  private final Dialect dialect;
-  private final ZoneId zone;
-
-  JsonScalars(Dialect dialect, ZoneId zone) {
-    this.dialect = dialect;
-    this.zone = zone;
-  }
-
-  void write(Schema schema, JsonNode value, Encoder out) throws IOException {
-    switch (schema.getType()) {
-      case BOOLEAN -> out.writeBoolean(require(value.isBoolean(), schema, value).booleanValue());
-      case INT, LONG -> out.writeLong(whole(schema, value));
-      case FLOAT -> out.writeFloat((float) real(schema, value));
-      case DOUBLE -> out.writeDouble(real(schema, value));
-      case STRING -> out.writeString(wellFormed(schema.getObjectProp(ANY_JSON) != null ? value.toString() : require(value.isTextual(), schema, value).textValue()));
-      case ENUM -> out.writeEnum(schema.getEnumOrdinal(require(value.isTextual() && schema.hasEnumSymbol(value.textValue()), schema, value).textValue()));
-      case BYTES -> out.writeBytes(bytes(schema, value));
-      case FIXED -> {
-        byte[] bytes = bytes(schema, value);
-        require(bytes.length == schema.getFixedSize(), schema, value);
-        out.writeFixed(bytes);
-      }
-      default -> require(value.isNull(), schema, value);
+    /** How a source spells bytes and decimals. */
+    enum Dialect {
+        /** Bytes in base64; decimals as numbers, quoted or not. */
+        PLAIN,
+        /** Bytes and decimals in base64. */
+        CONNECT,
+        /** A schema's default values: one character a byte. */
+        AVRO_DEFAULT
     }
-  }
 
-  static JsonNode require(boolean fits, Schema schema, JsonNode value) {
-    if (!fits) {
-      String expected = schema.getType() == Schema.Type.UNION ? schema.getTypes().stream().map(Schema::getName).collect(joining(" or ")) : schema.getType().getName();
-      throw new BadValue("expected " + expected + ", and found " + BadValue.quote(value));
+    private final Dialect dialect;
+    private final ZoneId zone;
+
+    JsonScalars(Dialect dialect, ZoneId zone) {
+        this.dialect = dialect;
+        this.zone = zone;
     }
-    return value;
-  }
 
-  /** JSON can spell half of a surrogate pair, which UTF-8 would store as a question mark. */
-  static String wellFormed(String text) {
-    if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) { throw new BadValue("the text is not valid Unicode"); }
-    return text;
-  }
-
-  private long whole(Schema schema, JsonNode value) {
-    String logical = AvroLogicalTypes.name(schema, false);
-    if (value.isTextual() && logical.equals("date")) { return Times.parseDate(value.textValue()); }
-    if (value.isTextual() && logical.matches("(local-)?timestamp-m.*")) {
-      long micros = Times.parseTimestamp(value.textValue(), logical.startsWith("local") ? ZoneOffset.UTC : zone);
-      require(logical.endsWith("micros") || micros % 1000 == 0, schema, value);
-      return logical.endsWith("micros") ? micros : micros / 1000;
+    void write(Schema schema, JsonNode value, Encoder out) throws IOException {
+        switch (schema.getType()) {
+            case BOOLEAN ->
+                out.writeBoolean(require(value.isBoolean(), schema, value).booleanValue());
+            case INT, LONG -> out.writeLong(whole(schema, value));
+            case FLOAT -> out.writeFloat((float) real(schema, value));
+            case DOUBLE -> out.writeDouble(real(schema, value));
+            case STRING ->
+                out.writeString(wellFormed(
+                        schema.getObjectProp(ANY_JSON) != null
+                                ? value.toString()
+                                : require(value.isTextual(), schema, value).textValue()));
+            case ENUM ->
+                out.writeEnum(schema.getEnumOrdinal(
+                        require(value.isTextual() && schema.hasEnumSymbol(value.textValue()), schema, value)
+                                .textValue()));
+            case BYTES -> out.writeBytes(bytes(schema, value));
+            case FIXED -> {
+                byte[] bytes = bytes(schema, value);
+                require(bytes.length == schema.getFixedSize(), schema, value);
+                out.writeFixed(bytes);
+            }
+            default -> require(value.isNull(), schema, value);
+        }
     }
-    boolean inRange = value.isNumber() && (schema.getType() == Schema.Type.INT ? value.canConvertToInt() : value.canConvertToLong());
-    return require(inRange && value.canConvertToExactIntegral(), schema, value).longValue();
-  }
 
-  private static double real(Schema schema, JsonNode value) {
-    if (value.isTextual() && value.textValue().matches("NaN|-?Infinity")) { return Double.parseDouble(value.textValue()); }
-    require(value.isNumber(), schema, value);
-    double real = schema.getType() == Schema.Type.FLOAT ? value.floatValue() : value.doubleValue();
-    // A fraction is rounded to the nearest that the type has, as its sender expects. A whole number may be an id.
-    boolean kept = Double.isFinite(real) && (real != 0 || value.decimalValue().signum() == 0)
-        && (!value.isIntegralNumber() || new BigDecimal(real).compareTo(value.decimalValue()) == 0 || BigDecimal.valueOf(real).compareTo(value.decimalValue()) == 0);
-    if (!kept) { throw new BadValue(BadValue.quote(value) + " would not be the same number as a " + schema.getName()); }
-    return real;
-  }
-
-  private byte[] bytes(Schema schema, JsonNode value) {
-    try {
-      if (AvroLogicalTypes.name(schema, false).equals("decimal") && (value.isNumber() || dialect == Dialect.PLAIN)) {
-        return unscaled(schema, value.isNumber() ? value.decimalValue() : new BigDecimal(StringUtils.abbreviate(value.asText(), 1000)));
-      }
-      String text = require(value.isTextual(), schema, value).textValue();
-      return dialect == Dialect.AVRO_DEFAULT ? text.getBytes(StandardCharsets.ISO_8859_1) : Base64.getDecoder().decode(text);
-    } catch (ArithmeticException | NumberFormatException e) {
-      throw new BadValue(BadValue.quote(value) + " is not a decimal of scale " + AvroLogicalTypes.scale(schema));
-    } catch (IllegalArgumentException e) {
-      throw new BadValue(BadValue.quote(value) + " is not base64");
+    static JsonNode require(boolean fits, Schema schema, JsonNode value) {
+        if (!fits) {
+            String expected = schema.getType() == Schema.Type.UNION
+                    ? schema.getTypes().stream().map(Schema::getName).collect(joining(" or "))
+                    : schema.getType().getName();
+            throw new BadValue("expected " + expected + ", and found " + BadValue.quote(value));
+        }
+        return value;
     }
-  }
 
-  private static byte[] unscaled(Schema schema, BigDecimal value) {
-    if (Math.abs((long) value.scale()) > 1000) { throw new ArithmeticException(); }
-    byte[] shortest = value.setScale(AvroLogicalTypes.scale(schema), RoundingMode.UNNECESSARY).unscaledValue().toByteArray();
-    if (schema.getType() != Schema.Type.FIXED || shortest.length >= schema.getFixedSize()) { return shortest; }
-    byte[] padded = new byte[schema.getFixedSize()];
-    Arrays.fill(padded, (byte) (value.signum() < 0 ? -1 : 0));
-    System.arraycopy(shortest, 0, padded, padded.length - shortest.length, shortest.length);
-    return padded;
-  }
+    /** JSON can spell half of a surrogate pair, which UTF-8 would store as a question mark. */
+    static String wellFormed(String text) {
+        if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
+            throw new BadValue("the text is not valid Unicode");
+        }
+        return text;
+    }
+
+    private long whole(Schema schema, JsonNode value) {
+        String logical = AvroLogicalTypes.name(schema, false);
+        if (value.isTextual() && logical.equals("date")) {
+            return Times.parseDate(value.textValue());
+        }
+        if (value.isTextual() && logical.matches("(local-)?timestamp-m.*")) {
+            long micros = Times.parseTimestamp(value.textValue(), logical.startsWith("local") ? ZoneOffset.UTC : zone);
+            require(logical.endsWith("micros") || micros % 1000 == 0, schema, value);
+            return logical.endsWith("micros") ? micros : micros / 1000;
+        }
+        boolean inRange = value.isNumber()
+                && (schema.getType() == Schema.Type.INT ? value.canConvertToInt() : value.canConvertToLong());
+        return require(inRange && value.canConvertToExactIntegral(), schema, value)
+                .longValue();
+    }
+
+    private static double real(Schema schema, JsonNode value) {
+        if (value.isTextual() && value.textValue().matches("NaN|-?Infinity")) {
+            return Double.parseDouble(value.textValue());
+        }
+        require(value.isNumber(), schema, value);
+        double real = schema.getType() == Schema.Type.FLOAT ? value.floatValue() : value.doubleValue();
+        // A fraction is rounded to the nearest that the type has, as its sender expects. A whole number may be an id.
+        boolean kept = Double.isFinite(real)
+                && (real != 0 || value.decimalValue().signum() == 0)
+                && (!value.isIntegralNumber()
+                        || new BigDecimal(real).compareTo(value.decimalValue()) == 0
+                        || BigDecimal.valueOf(real).compareTo(value.decimalValue()) == 0);
+        if (!kept) {
+            throw new BadValue(BadValue.quote(value) + " would not be the same number as a " + schema.getName());
+        }
+        return real;
+    }
+
+    private byte[] bytes(Schema schema, JsonNode value) {
+        try {
+            if (AvroLogicalTypes.name(schema, false).equals("decimal")
+                    && (value.isNumber() || dialect == Dialect.PLAIN)) {
+                return unscaled(
+                        schema,
+                        value.isNumber()
+                                ? value.decimalValue()
+                                : new BigDecimal(StringUtils.abbreviate(value.asText(), 1000)));
+            }
+            String text = require(value.isTextual(), schema, value).textValue();
+            return dialect == Dialect.AVRO_DEFAULT
+                    ? text.getBytes(StandardCharsets.ISO_8859_1)
+                    : Base64.getDecoder().decode(text);
+        } catch (ArithmeticException | NumberFormatException e) {
+            throw new BadValue(BadValue.quote(value) + " is not a decimal of scale " + AvroLogicalTypes.scale(schema));
+        } catch (IllegalArgumentException e) {
+            throw new BadValue(BadValue.quote(value) + " is not base64");
+        }
+    }
+
+    private static byte[] unscaled(Schema schema, BigDecimal value) {
+        if (Math.abs((long) value.scale()) > 1000) {
+            throw new ArithmeticException();
+        }
+        byte[] shortest = value.setScale(AvroLogicalTypes.scale(schema), RoundingMode.UNNECESSARY)
+                .unscaledValue()
+                .toByteArray();
+        if (schema.getType() != Schema.Type.FIXED || shortest.length >= schema.getFixedSize()) {
+            return shortest;
+        }
+        byte[] padded = new byte[schema.getFixedSize()];
+        Arrays.fill(padded, (byte) (value.signum() < 0 ? -1 : 0));
+        System.arraycopy(shortest, 0, padded, padded.length - shortest.length, shortest.length);
+        return padded;
+    }
 }

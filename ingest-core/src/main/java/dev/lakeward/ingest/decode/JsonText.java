@@ -1,44 +1,63 @@
 package dev.lakeward.ingest.decode;
 
-import dev.lakeward.ingest.model.BadValue;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import dev.lakeward.ingest.model.Failure;
-import java.io.IOException;
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.model.Failure;
+import java.io.IOException;
 import org.apache.commons.lang3.StringUtils;
+
 /** Parses JSON records without rounding a number or picking between two values of one key. */
 final class JsonText {
-  private static final ObjectMapper MAPPER = com.fasterxml.jackson.databind.json.JsonMapper.builder(JsonFactory.builder()
-          .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(Limits.NESTING).maxStringLength(Integer.MAX_VALUE).build()).build())
-      .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
-      .disable(com.fasterxml.jackson.databind.cfg.JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES).build();
+    private static final ObjectMapper MAPPER = com.fasterxml.jackson.databind.json.JsonMapper.builder(
+                    JsonFactory.builder()
+                            .streamReadConstraints(StreamReadConstraints.builder()
+                                    .maxNestingDepth(Limits.NESTING)
+                                    .maxStringLength(Integer.MAX_VALUE)
+                                    .build())
+                            .build())
+            .enable(
+                    DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+                    DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
+                    DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
+            .disable(com.fasterxml.jackson.databind.cfg.JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
 
-  private JsonText() {}
+    private JsonText() {}
 
-  static JsonNode parse(byte[] bytes, int from) {
-    try {
-      if (bytes.length - from > Limits.ELEMENTS) { countValues(bytes, from); }
-      JsonNode tree = MAPPER.readTree(bytes, from, bytes.length - from);
-      if (tree.isMissingNode()) { throw new BadValue("it is empty, and JSON was expected"); }
-      return tree;
-    } catch (JsonProcessingException e) {
-      throw new BadValue("it is not JSON: " + StringUtils.abbreviate(e.getOriginalMessage().lines().findFirst().orElse(""), 160).replaceAll("\\p{Cntrl}", "?"));
-    } catch (IOException | NumberFormatException e) {
-      throw new BadValue("it is not JSON: " + Failure.reason(e));
+    static JsonNode parse(byte[] bytes, int from) {
+        try {
+            if (bytes.length - from > Limits.ELEMENTS) {
+                countValues(bytes, from);
+            }
+            JsonNode tree = MAPPER.readTree(bytes, from, bytes.length - from);
+            if (tree.isMissingNode()) {
+                throw new BadValue("it is empty, and JSON was expected");
+            }
+            return tree;
+        } catch (JsonProcessingException e) {
+            throw new BadValue("it is not JSON: "
+                    + StringUtils.abbreviate(
+                                    e.getOriginalMessage().lines().findFirst().orElse(""), 160)
+                            .replaceAll("\\p{Cntrl}", "?"));
+        } catch (IOException | NumberFormatException e) {
+            throw new BadValue("it is not JSON: " + Failure.reason(e));
+        }
     }
-  }
 
-  /** A tree takes many times the room of its text, so a large record is measured before one is built. */
-  private static void countValues(byte[] bytes, int from) throws IOException {
-    try (JsonParser parser = MAPPER.createParser(bytes, from, bytes.length - from)) {
-      for (int tokens = 0; parser.nextToken() != null; tokens++) {
-        if (tokens > Limits.ELEMENTS) { throw new BadValue("it has more than the limit of " + Limits.ELEMENTS + " elements"); }
-      }
+    /** A tree takes many times the room of its text, so a large record is measured before one is built. */
+    private static void countValues(byte[] bytes, int from) throws IOException {
+        try (JsonParser parser = MAPPER.createParser(bytes, from, bytes.length - from)) {
+            for (int tokens = 0; parser.nextToken() != null; tokens++) {
+                if (tokens > Limits.ELEMENTS) {
+                    throw new BadValue("it has more than the limit of " + Limits.ELEMENTS + " elements");
+                }
+            }
+        }
     }
-  }
 }

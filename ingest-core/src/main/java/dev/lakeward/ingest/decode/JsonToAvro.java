@@ -1,155 +1,185 @@
 package dev.lakeward.ingest.decode;
 
-import dev.lakeward.ingest.model.BadValue;
-import org.apache.avro.io.Encoder;
-import org.apache.avro.io.EncoderFactory;
-import java.io.IOException;
-import java.util.IdentityHashMap;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import dev.lakeward.ingest.schema.Names;
 import com.fasterxml.jackson.databind.node.NullNode;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.apache.avro.Schema;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.schema.Names;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.util.internal.Accessor;
+import org.jspecify.annotations.Nullable;
+
 /** Encodes a JSON record in Avro's binary form, so that both formats share one set of types and one reader. */
 final class JsonToAvro {
-  private final JsonScalars scalars;
-  private final boolean dropUnknown;
-  private final Map<Schema.Field, Optional<byte[]>> defaults = new IdentityHashMap<>();
-  private int steps;
+    private final JsonScalars scalars;
+    private final boolean dropUnknown;
+    private final Map<Schema.Field, Optional<byte[]>> defaults = new IdentityHashMap<>();
+    private int steps;
 
-  JsonToAvro(JsonScalars.Dialect dialect, ZoneId zone, boolean dropUnknown) {
-    this.scalars = new JsonScalars(dialect, zone);
-    this.dropUnknown = dropUnknown;
-  }
-
-  /** A field's default, unless it has none or an invalid one. */
-  static Optional<byte[]> encodedDefault(Schema.Field field) {
-    try {
-      return Optional.ofNullable(Accessor.defaultValue(field))
-          .map(value -> new JsonToAvro(JsonScalars.Dialect.AVRO_DEFAULT, ZoneOffset.UTC, false).encode(field.schema(), value));
-    } catch (BadValue e) {
-      return Optional.empty();
+    JsonToAvro(JsonScalars.Dialect dialect, ZoneId zone, boolean dropUnknown) {
+        this.scalars = new JsonScalars(dialect, zone);
+        this.dropUnknown = dropUnknown;
     }
-  }
 
-  byte[] encode(Schema schema, JsonNode value) {
-    steps = 0;
-    return encode(schema, value, dropUnknown);
-  }
-
-  private byte[] encode(Schema schema, JsonNode value, boolean lenient) {
-    org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream bytes = org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream.builder().setBufferSize(256).get();
-    try {
-      write(schema, value, EncoderFactory.get().directBinaryEncoder(bytes, null), lenient);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteArray();
-  }
-
-  private void write(Schema schema, JsonNode value, Encoder out, boolean lenient) throws IOException {
-    // Trying the branches of nested unions could otherwise take for ever.
-    if (++steps > 4 * Limits.ELEMENTS) { throw new BadValue("it has more than the limit of " + Limits.ELEMENTS + " elements"); }
-    switch (schema.getType()) {
-      case RECORD -> writeRecord(schema, JsonScalars.require(value.isObject(), schema, value), out, lenient);
-      case UNION -> writeUnion(schema, value, out, lenient);
-      case ARRAY -> {
-        out.setItemCount(JsonScalars.require(value.isArray(), schema, value).size());
-        for (JsonNode element : value) { write(schema.getElementType(), element, out, lenient); }
-        out.writeArrayEnd();
-      }
-      case MAP -> {
-        out.setItemCount(JsonScalars.require(value.isObject(), schema, value).size());
-        for (Map.Entry<String, JsonNode> entry : value.properties()) {
-          out.writeString(JsonScalars.wellFormed(entry.getKey()));
-          write(schema.getValueType(), entry.getValue(), out, lenient);
+    /** A field's default, unless it has none or an invalid one. */
+    static Optional<byte[]> encodedDefault(Schema.Field field) {
+        try {
+            return Optional.ofNullable(Accessor.defaultValue(field))
+                    .map(value -> new JsonToAvro(JsonScalars.Dialect.AVRO_DEFAULT, ZoneOffset.UTC, false)
+                            .encode(field.schema(), value));
+        } catch (BadValue e) {
+            return Optional.empty();
         }
-        out.writeMapEnd();
-      }
-      default -> scalars.write(schema, value, out);
     }
-  }
 
-  private void writeRecord(Schema schema, JsonNode record, Encoder out, boolean lenient) throws IOException {
-    JsonNode[] values = new JsonNode[schema.getFields().size()];
-    for (Map.Entry<String, JsonNode> entry : record.properties()) {
-      Schema.Field field = field(schema, entry.getKey());
-      if (field == null && !lenient) {
-        throw new BadValue("the schema has no field " + BadValue.quote(entry.getKey()) + " (add it there, or set ingest.schema.evolution=IGNORE to drop such fields)");
-      } else if (field != null && values[field.pos()] != null) {
-        throw new BadValue("the record has it twice, in different spellings").in(field.name());
-      } else if (field != null) {
-        values[field.pos()] = entry.getValue();
-      }
+    byte[] encode(Schema schema, JsonNode value) {
+        steps = 0;
+        return encode(schema, value, dropUnknown);
     }
-    for (Schema.Field field : schema.getFields()) {
-      JsonNode value = values[field.pos()];
-      Optional<byte[]> fallback = value == null ? defaults.computeIfAbsent(field, JsonToAvro::encodedDefault) : Optional.empty();
-      try {
-        if (fallback.isPresent()) {
-          out.writeFixed(fallback.get());
-        } else if (value == null && !field.schema().isNullable()) {
-          throw new BadValue("it is required, and the record lacks it");
+
+    private byte[] encode(Schema schema, JsonNode value, boolean lenient) {
+        org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream bytes =
+                org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream.builder()
+                        .setBufferSize(256)
+                        .get();
+        try {
+            write(schema, value, EncoderFactory.get().directBinaryEncoder(bytes, null), lenient);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private void write(Schema schema, JsonNode value, Encoder out, boolean lenient) throws IOException {
+        // Trying the branches of nested unions could otherwise take for ever.
+        if (++steps > 4 * Limits.ELEMENTS) {
+            throw new BadValue("it has more than the limit of " + Limits.ELEMENTS + " elements");
+        }
+        switch (schema.getType()) {
+            case RECORD -> writeRecord(schema, JsonScalars.require(value.isObject(), schema, value), out, lenient);
+            case UNION -> writeUnion(schema, value, out, lenient);
+            case ARRAY -> {
+                out.setItemCount(
+                        JsonScalars.require(value.isArray(), schema, value).size());
+                for (JsonNode element : value) {
+                    write(schema.getElementType(), element, out, lenient);
+                }
+                out.writeArrayEnd();
+            }
+            case MAP -> {
+                out.setItemCount(
+                        JsonScalars.require(value.isObject(), schema, value).size());
+                for (Map.Entry<String, JsonNode> entry : value.properties()) {
+                    out.writeString(JsonScalars.wellFormed(entry.getKey()));
+                    write(schema.getValueType(), entry.getValue(), out, lenient);
+                }
+                out.writeMapEnd();
+            }
+            default -> scalars.write(schema, value, out);
+        }
+    }
+
+    private void writeRecord(Schema schema, JsonNode record, Encoder out, boolean lenient) throws IOException {
+        JsonNode[] values = new JsonNode[schema.getFields().size()];
+        for (Map.Entry<String, JsonNode> entry : record.properties()) {
+            Schema.Field field = field(schema, entry.getKey());
+            if (field == null && !lenient) {
+                throw new BadValue("the schema has no field " + BadValue.quote(entry.getKey())
+                        + " (add it there, or set ingest.schema.evolution=IGNORE to drop such fields)");
+            } else if (field != null && values[field.pos()] != null) {
+                throw new BadValue("the record has it twice, in different spellings").in(field.name());
+            } else if (field != null) {
+                values[field.pos()] = entry.getValue();
+            }
+        }
+        for (Schema.Field field : schema.getFields()) {
+            JsonNode value = values[field.pos()];
+            Optional<byte[]> fallback =
+                    value == null ? defaults.computeIfAbsent(field, JsonToAvro::encodedDefault) : Optional.empty();
+            try {
+                if (fallback.isPresent()) {
+                    out.writeFixed(fallback.get());
+                } else if (value == null && !field.schema().isNullable()) {
+                    throw new BadValue("it is required, and the record lacks it");
+                } else {
+                    write(field.schema(), value == null ? NullNode.getInstance() : value, out, lenient);
+                }
+            } catch (BadValue e) {
+                throw e.in(field.name());
+            }
+        }
+    }
+
+    private static Schema.@Nullable Field field(Schema record, String key) {
+        Schema.Field exact = record.getField(key);
+        if (exact != null) {
+            return exact;
+        }
+        String folded = Names.fold(key.strip());
+        return record.getFields().stream()
+                .filter(field -> Names.fold(field.name()).equals(folded)
+                        || field.aliases().contains(key))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void writeUnion(Schema union, JsonNode value, Encoder out, boolean lenient) throws IOException {
+        List<Schema> branches = union.getTypes();
+        Integer nullBranch = union.getIndexNamed("null");
+        if (value.isNull() && nullBranch != null) {
+            out.writeIndex(nullBranch);
+            return;
+        }
+        // Avro's own JSON wraps a value in its branch's name, as in {"string": "x"}.
+        Integer named = value.isObject() && value.size() == 1
+                ? union.getIndexNamed(value.fieldNames().next())
+                : null;
+        if (named != null
+                && branches.get(named).getType() != Schema.Type.MAP
+                && branches.stream()
+                        .noneMatch(branch -> takesKey(branch, value.fieldNames().next()))) {
+            out.writeIndex(named);
+            write(branches.get(named), value.elements().next(), out, lenient);
+        } else if (branches.size() == 2 && nullBranch != null) {
+            out.writeIndex(1 - nullBranch);
+            write(branches.get(1 - nullBranch), value, out, lenient);
         } else {
-          write(field.schema(), value == null ? NullNode.getInstance() : value, out, lenient);
+            // A branch that knows every field beats one that would drop some.
+            JsonScalars.require(
+                    tryBranches(branches, value, out, false) || (lenient && tryBranches(branches, value, out, true)),
+                    union,
+                    value);
         }
-      } catch (BadValue e) {
-        throw e.in(field.name());
-      }
     }
-  }
 
-  private static Schema.@Nullable Field field(Schema record, String key) {
-    Schema.Field exact = record.getField(key);
-    if (exact != null) { return exact; }
-    String folded = Names.fold(key.strip());
-    return record.getFields().stream().filter(field -> Names.fold(field.name()).equals(folded) || field.aliases().contains(key)).findFirst().orElse(null);
-  }
-
-  private void writeUnion(Schema union, JsonNode value, Encoder out, boolean lenient) throws IOException {
-    List<Schema> branches = union.getTypes();
-    Integer nullBranch = union.getIndexNamed("null");
-    if (value.isNull() && nullBranch != null) {
-      out.writeIndex(nullBranch);
-      return;
+    private static boolean takesKey(Schema branch, String key) {
+        return branch.getType() == Schema.Type.MAP
+                || branch.getObjectProp(JsonScalars.ANY_JSON) != null
+                || (branch.getType() == Schema.Type.RECORD && field(branch, key) != null);
     }
-    // Avro's own JSON wraps a value in its branch's name, as in {"string": "x"}.
-    Integer named = value.isObject() && value.size() == 1 ? union.getIndexNamed(value.fieldNames().next()) : null;
-    if (named != null && branches.get(named).getType() != Schema.Type.MAP && branches.stream().noneMatch(branch -> takesKey(branch, value.fieldNames().next()))) {
-      out.writeIndex(named);
-      write(branches.get(named), value.elements().next(), out, lenient);
-    } else if (branches.size() == 2 && nullBranch != null) {
-      out.writeIndex(1 - nullBranch);
-      write(branches.get(1 - nullBranch), value, out, lenient);
-    } else {
-      // A branch that knows every field beats one that would drop some.
-      JsonScalars.require(tryBranches(branches, value, out, false) || (lenient && tryBranches(branches, value, out, true)), union, value);
-    }
-  }
 
-  private static boolean takesKey(Schema branch, String key) {
-    return branch.getType() == Schema.Type.MAP || branch.getObjectProp(JsonScalars.ANY_JSON) != null || (branch.getType() == Schema.Type.RECORD && field(branch, key) != null);
-  }
-
-  private boolean tryBranches(List<Schema> branches, JsonNode value, Encoder out, boolean lenient) throws IOException {
-    for (int i = 0; i < branches.size(); i++) {
-      byte[] encoded;
-      try {
-        encoded = encode(branches.get(i), value, lenient);
-      } catch (BadValue e) {
-        continue;
-      }
-      out.writeIndex(i);
-      out.writeFixed(encoded);
-      return true;
+    private boolean tryBranches(List<Schema> branches, JsonNode value, Encoder out, boolean lenient)
+            throws IOException {
+        for (int i = 0; i < branches.size(); i++) {
+            byte[] encoded;
+            try {
+                encoded = encode(branches.get(i), value, lenient);
+            } catch (BadValue e) {
+                continue;
+            }
+            out.writeIndex(i);
+            out.writeFixed(encoded);
+            return true;
+        }
+        return false;
     }
-    return false;
-  }
 }

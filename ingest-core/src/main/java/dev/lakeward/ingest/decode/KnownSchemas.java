@@ -1,20 +1,26 @@
 package dev.lakeward.ingest.decode;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.ingest.config.DecodeConfig;
-import java.util.Map;
 import dev.lakeward.ingest.model.SchemaText;
 import java.io.Serializable;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+
 /**
  * What the driver has learned from the registry, for tasks, which never call it.
  *
  * @param unusable why records that name these schemas are bad
  */
-public record KnownSchemas(Map<SchemaRef, SchemaText> texts, Map<SchemaRef, String> unusable, DecodeConfig config, boolean rawTypes) implements Serializable {
-  public KnownSchemas {
-    texts = Map.copyOf(texts);
-    unusable = Map.copyOf(unusable);
-  }
+public record KnownSchemas(
+        Map<SchemaRef, SchemaText> texts, Map<SchemaRef, String> unusable, DecodeConfig config, boolean rawTypes)
+        implements Serializable {
+    public KnownSchemas {
+        texts = Map.copyOf(texts);
+        unusable = Map.copyOf(unusable);
+    }
 
-  public WriterSchema compile(SchemaRef ref) { return WriterSchema.compile(ref, requireNonNull(texts.get(ref)), config, rawTypes); }
+    public WriterSchema compile(SchemaRef ref) {
+        return WriterSchema.compile(ref, requireNonNull(texts.get(ref)), config, rawTypes);
+    }
 }

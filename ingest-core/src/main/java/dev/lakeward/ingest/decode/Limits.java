@@ -1,25 +1,30 @@
 package dev.lakeward.ingest.decode;
 
 import dev.lakeward.ingest.model.BadValue;
+
 /** What a record or a schema may claim. All are far above real use; they keep a poison record from exhausting the heap or the stack. */
 final class Limits {
-  static final int NESTING = 100;
-  static final int ELEMENTS = 4_000_000;
-  static final int FIELDS = 20_000;
-  static final int DECIMAL_DIGITS = 200_000;
+    static final int NESTING = 100;
+    static final int ELEMENTS = 4_000_000;
+    static final int FIELDS = 20_000;
+    static final int DECIMAL_DIGITS = 200_000;
 
-  private Limits() {}
+    private Limits() {}
 
-  static void checkNesting(int depth) {
-    if (depth > NESTING) { throw new BadValue("it is nested deeper than the limit of " + NESTING + " levels"); }
-  }
-
-  /** Counts the fields of one schema as its named types are written out. */
-  static final class FieldCount {
-    private int count;
-
-    void add() {
-      if (++count > FIELDS) { throw new IllegalArgumentException("it has more than the limit of " + FIELDS + " fields"); }
+    static void checkNesting(int depth) {
+        if (depth > NESTING) {
+            throw new BadValue("it is nested deeper than the limit of " + NESTING + " levels");
+        }
     }
-  }
+
+    /** Counts the fields of one schema as its named types are written out. */
+    static final class FieldCount {
+        private int count;
+
+        void add() {
+            if (++count > FIELDS) {
+                throw new IllegalArgumentException("it has more than the limit of " + FIELDS + " fields");
+            }
+        }
+    }
 }

@@ -2,6 +2,7 @@ package dev.lakeward.ingest.decode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The bytes of a key or a value, after its frame.
  *
@@ -9,5 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // A view of the record's bytes.
 record Payload(byte[] bytes, int from, @Nullable JsonNode parsed) {
-  JsonNode json() { return parsed != null ? parsed : JsonText.parse(bytes, from); }
+    JsonNode json() {
+        return parsed != null ? parsed : JsonText.parse(bytes, from);
+    }
 }

@@ -1,32 +1,5 @@
 package dev.lakeward.ingest.decode;
 
-import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
-import org.apache.spark.sql.types.ArrayType;
-import dev.lakeward.ingest.model.BadValue;
-import java.math.BigDecimal;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import java.time.DateTimeException;
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.types.DecimalType;
-import dev.lakeward.ingest.config.DecodeConfig;
-import dev.lakeward.ingest.schema.Defaults;
-import dev.lakeward.ingest.model.Failure;
-import org.apache.spark.sql.catalyst.util.GenericArrayData;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.util.HashSet;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.spark.sql.types.MapType;
-import dev.lakeward.ingest.schema.Names;
-import java.util.Set;
-import org.apache.spark.sql.types.StructType;
-import dev.lakeward.ingest.schema.Times;
-import org.apache.spark.unsafe.types.UTF8String;
-import java.util.function.UnaryOperator;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
@@ -34,121 +7,184 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Message;
 import com.google.protobuf.UninitializedMessageException;
+import dev.lakeward.ingest.config.DecodeConfig;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.schema.Defaults;
+import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.schema.Times;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+
 /** Compiles a Protobuf message type into columns. */
 final class ProtoValues {
-  private record Value(DataType type, UnaryOperator<Object> convert) {}
+    private record Value(DataType type, UnaryOperator<Object> convert) {}
 
-  private final boolean raw;
-  private final boolean dropUnknown;
-  private final Set<Descriptor> enclosing = new HashSet<>();
-  private final Limits.FieldCount fieldCount = new Limits.FieldCount();
+    private final boolean raw;
+    private final boolean dropUnknown;
+    private final Set<Descriptor> enclosing = new HashSet<>();
+    private final Limits.FieldCount fieldCount = new Limits.FieldCount();
 
-  private ProtoValues(boolean raw, boolean dropUnknown) {
-    this.raw = raw;
-    this.dropUnknown = dropUnknown;
-  }
-
-  static WriterSchema compile(Descriptor descriptor, DecodeConfig config, boolean raw) {
-    Value root = new ProtoValues(raw, config.evolution() == DecodeConfig.Evolution.IGNORE).struct(descriptor);
-    WriterSchema schema = new WriterSchema((StructType) root.type(), Defaults.NONE, payload -> {
-      try {
-        CodedInputStream in = CodedInputStream.newInstance(payload.bytes(), payload.from(), payload.bytes().length - payload.from());
-        in.setRecursionLimit(Limits.NESTING);
-        DynamicMessage message = DynamicMessage.parseFrom(descriptor, in);
-        in.checkLastTagWas(0);
-        return ((GenericInternalRow) root.convert().apply(message)).values();
-      } catch (IOException | UninitializedMessageException e) {
-        throw new BadValue("it is not a " + descriptor.getFullName() + " message: " + Failure.reason(e));
-      }
-    });
-    return config.typeColumn() ? schema.withEventType(descriptor.getFullName()) : schema;
-  }
-
-  /** A field that the schema lacks would be lost unseen. */
-  static void requireKnownFields(Message message, boolean dropUnknown) {
-    if (!dropUnknown && !message.getUnknownFields().asMap().isEmpty()) {
-      throw new BadValue("the schema has no fields numbered " + message.getUnknownFields().asMap().keySet() + " (add them there, or set ingest.schema.evolution=IGNORE to drop such fields)");
+    private ProtoValues(boolean raw, boolean dropUnknown) {
+        this.raw = raw;
+        this.dropUnknown = dropUnknown;
     }
-  }
 
-  private Value struct(Descriptor descriptor) {
-    enclosing.add(descriptor);
-    List<FieldDescriptor> fields = descriptor.getFields();
-    List<Value> values = fields.stream().map(this::field).toList();
-    enclosing.remove(descriptor);
-    return new Value(Names.struct(fields.stream().map(field -> Names.field(field.getName(), values.get(field.getIndex()).type())).toList()), value -> {
-      Message message = (Message) value;
-      requireKnownFields(message, dropUnknown);
-      Object[] cells = new Object[fields.size()];
-      for (FieldDescriptor field : fields) {
+    static WriterSchema compile(Descriptor descriptor, DecodeConfig config, boolean raw) {
+        Value root = new ProtoValues(raw, config.evolution() == DecodeConfig.Evolution.IGNORE).struct(descriptor);
+        WriterSchema schema = new WriterSchema((StructType) root.type(), Defaults.NONE, payload -> {
+            try {
+                CodedInputStream in = CodedInputStream.newInstance(
+                        payload.bytes(), payload.from(), payload.bytes().length - payload.from());
+                in.setRecursionLimit(Limits.NESTING);
+                DynamicMessage message = DynamicMessage.parseFrom(descriptor, in);
+                in.checkLastTagWas(0);
+                return ((GenericInternalRow) root.convert().apply(message)).values();
+            } catch (IOException | UninitializedMessageException e) {
+                throw new BadValue("it is not a " + descriptor.getFullName() + " message: " + Failure.reason(e));
+            }
+        });
+        return config.typeColumn() ? schema.withEventType(descriptor.getFullName()) : schema;
+    }
+
+    /** A field that the schema lacks would be lost unseen. */
+    static void requireKnownFields(Message message, boolean dropUnknown) {
+        if (!dropUnknown && !message.getUnknownFields().asMap().isEmpty()) {
+            throw new BadValue("the schema has no fields numbered "
+                    + message.getUnknownFields().asMap().keySet()
+                    + " (add them there, or set ingest.schema.evolution=IGNORE to drop such fields)");
+        }
+    }
+
+    private Value struct(Descriptor descriptor) {
+        enclosing.add(descriptor);
+        List<FieldDescriptor> fields = descriptor.getFields();
+        List<Value> values = fields.stream().map(this::field).toList();
+        enclosing.remove(descriptor);
+        return new Value(
+                Names.struct(fields.stream()
+                        .map(field -> Names.field(
+                                field.getName(), values.get(field.getIndex()).type()))
+                        .toList()),
+                value -> {
+                    Message message = (Message) value;
+                    requireKnownFields(message, dropUnknown);
+                    Object[] cells = new Object[fields.size()];
+                    for (FieldDescriptor field : fields) {
+                        try {
+                            if (!field.hasPresence() || message.hasField(field)) {
+                                cells[field.getIndex()] =
+                                        values.get(field.getIndex()).convert().apply(message.getField(field));
+                            }
+                        } catch (BadValue e) {
+                            throw e.in(field.getName());
+                        }
+                    }
+                    return new GenericInternalRow(cells);
+                });
+    }
+
+    private Value field(FieldDescriptor field) {
+        fieldCount.add();
+        if (field.isMapField()) {
+            List<FieldDescriptor> parts = field.getMessageType().getFields();
+            Value key = single(parts.get(0));
+            Value value = single(parts.get(1));
+            return new Value(new MapType(key.type(), value.type(), true), list -> {
+                Map<Object, Object> entries = new LinkedHashMap<>();
+                for (Object entry : (List<?>) list) {
+                    entries.put(
+                            key.convert().apply(((Message) entry).getField(parts.get(0))),
+                            value.convert().apply(((Message) entry).getField(parts.get(1))));
+                }
+                return new ArrayBasedMapData(
+                        new GenericArrayData(entries.keySet().toArray()),
+                        new GenericArrayData(entries.values().toArray()));
+            });
+        }
+        Value element = single(field);
+        return !field.isRepeated()
+                ? element
+                : new Value(
+                        new ArrayType(element.type(), true),
+                        list -> new GenericArrayData(
+                                ((List<?>) list).stream().map(element.convert()).toArray()));
+    }
+
+    private Value single(FieldDescriptor field) {
+        return switch (field.getType()) {
+            case DOUBLE -> new Value(DataTypes.DoubleType, UnaryOperator.identity());
+            case FLOAT -> new Value(DataTypes.FloatType, UnaryOperator.identity());
+            case BOOL -> new Value(DataTypes.BooleanType, UnaryOperator.identity());
+            case INT32, SINT32, SFIXED32 -> new Value(DataTypes.IntegerType, UnaryOperator.identity());
+            case INT64, SINT64, SFIXED64 -> new Value(DataTypes.LongType, UnaryOperator.identity());
+            case UINT32, FIXED32 -> new Value(DataTypes.LongType, value -> Integer.toUnsignedLong((Integer) value));
+            case UINT64, FIXED64 ->
+                new Value(
+                        new DecimalType(20, 0),
+                        value -> Decimal.apply(new BigDecimal(Long.toUnsignedString((Long) value)), 20, 0));
+            case STRING -> new Value(DataTypes.StringType, value -> UTF8String.fromString((String) value));
+            case ENUM -> new Value(DataTypes.StringType, value -> UTF8String.fromString(ProtoToJson.symbol(value)));
+            case BYTES -> new Value(DataTypes.BinaryType, value -> ((ByteString) value).toByteArray());
+            case MESSAGE, GROUP -> message(field.getMessageType());
+        };
+    }
+
+    private Value message(Descriptor type) {
+        List<FieldDescriptor> fields = type.getFields();
+        if (type.getFile().getName().equals("google/protobuf/wrappers.proto")) {
+            Value inner = single(fields.get(0));
+            return new Value(inner.type(), value -> inner.convert().apply(part(value, 0)));
+        }
+        if (type.getFullName().equals("google.protobuf.Timestamp") && !raw) {
+            return new Value(DataTypes.TimestampType, ProtoValues::timestamp);
+        }
+        if (type.getFullName().equals("confluent.type.Decimal")) {
+            return new Value(
+                    DataTypes.StringType,
+                    value -> AvroLogicalTypes.plainText(AvroLogicalTypes.decimal(
+                            ((ByteString) part(value, 0)).toByteArray(), (Integer) part(value, 2))));
+        }
+        boolean shapeless = enclosing.contains(type)
+                || fields.isEmpty()
+                || type.getFile().getName().equals("google/protobuf/struct.proto");
+        return shapeless
+                ? new Value(
+                        DataTypes.StringType,
+                        value -> UTF8String.fromString(
+                                ProtoToJson.of((Message) value, dropUnknown).toString()))
+                : struct(type);
+    }
+
+    private static Object timestamp(Object value) {
         try {
-          if (!field.hasPresence() || message.hasField(field)) { cells[field.getIndex()] = values.get(field.getIndex()).convert().apply(message.getField(field)); }
-        } catch (BadValue e) {
-          throw e.in(field.getName());
+            return Times.micros(Instant.ofEpochSecond((Long) part(value, 0), (Integer) part(value, 1)));
+        } catch (DateTimeException | ArithmeticException e) {
+            throw new BadValue(part(value, 0) + " seconds is beyond what a timestamp holds");
         }
-      }
-      return new GenericInternalRow(cells);
-    });
-  }
-
-  private Value field(FieldDescriptor field) {
-    fieldCount.add();
-    if (field.isMapField()) {
-      List<FieldDescriptor> parts = field.getMessageType().getFields();
-      Value key = single(parts.get(0));
-      Value value = single(parts.get(1));
-      return new Value(new MapType(key.type(), value.type(), true), list -> {
-        Map<Object, Object> entries = new LinkedHashMap<>();
-        for (Object entry : (List<?>) list) {
-          entries.put(key.convert().apply(((Message) entry).getField(parts.get(0))), value.convert().apply(((Message) entry).getField(parts.get(1))));
-        }
-        return new ArrayBasedMapData(new GenericArrayData(entries.keySet().toArray()), new GenericArrayData(entries.values().toArray()));
-      });
     }
-    Value element = single(field);
-    return !field.isRepeated() ? element
-        : new Value(new ArrayType(element.type(), true), list -> new GenericArrayData(((List<?>) list).stream().map(element.convert()).toArray()));
-  }
 
-  private Value single(FieldDescriptor field) {
-    return switch (field.getType()) {
-      case DOUBLE -> new Value(DataTypes.DoubleType, UnaryOperator.identity());
-      case FLOAT -> new Value(DataTypes.FloatType, UnaryOperator.identity());
-      case BOOL -> new Value(DataTypes.BooleanType, UnaryOperator.identity());
-      case INT32, SINT32, SFIXED32 -> new Value(DataTypes.IntegerType, UnaryOperator.identity());
-      case INT64, SINT64, SFIXED64 -> new Value(DataTypes.LongType, UnaryOperator.identity());
-      case UINT32, FIXED32 -> new Value(DataTypes.LongType, value -> Integer.toUnsignedLong((Integer) value));
-      case UINT64, FIXED64 -> new Value(new DecimalType(20, 0), value -> Decimal.apply(new BigDecimal(Long.toUnsignedString((Long) value)), 20, 0));
-      case STRING -> new Value(DataTypes.StringType, value -> UTF8String.fromString((String) value));
-      case ENUM -> new Value(DataTypes.StringType, value -> UTF8String.fromString(ProtoToJson.symbol(value)));
-      case BYTES -> new Value(DataTypes.BinaryType, value -> ((ByteString) value).toByteArray());
-      case MESSAGE, GROUP -> message(field.getMessageType());
-    };
-  }
-
-  private Value message(Descriptor type) {
-    List<FieldDescriptor> fields = type.getFields();
-    if (type.getFile().getName().equals("google/protobuf/wrappers.proto")) {
-      Value inner = single(fields.get(0));
-      return new Value(inner.type(), value -> inner.convert().apply(part(value, 0)));
+    private static Object part(Object message, int index) {
+        return ((Message) message)
+                .getField(((Message) message).getDescriptorForType().getFields().get(index));
     }
-    if (type.getFullName().equals("google.protobuf.Timestamp") && !raw) { return new Value(DataTypes.TimestampType, ProtoValues::timestamp); }
-    if (type.getFullName().equals("confluent.type.Decimal")) {
-      return new Value(DataTypes.StringType, value -> AvroLogicalTypes.plainText(AvroLogicalTypes.decimal(((ByteString) part(value, 0)).toByteArray(), (Integer) part(value, 2))));
-    }
-    boolean shapeless = enclosing.contains(type) || fields.isEmpty() || type.getFile().getName().equals("google/protobuf/struct.proto");
-    return shapeless ? new Value(DataTypes.StringType, value -> UTF8String.fromString(ProtoToJson.of((Message) value, dropUnknown).toString())) : struct(type);
-  }
-
-  private static Object timestamp(Object value) {
-    try {
-      return Times.micros(Instant.ofEpochSecond((Long) part(value, 0), (Integer) part(value, 1)));
-    } catch (DateTimeException | ArithmeticException e) {
-      throw new BadValue(part(value, 0) + " seconds is beyond what a timestamp holds");
-    }
-  }
-
-  private static Object part(Object message, int index) {
-    return ((Message) message).getField(((Message) message).getDescriptorForType().getFields().get(index));
-  }
 }

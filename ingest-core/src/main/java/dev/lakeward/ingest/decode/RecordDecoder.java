@@ -1,116 +1,147 @@
 package dev.lakeward.ingest.decode;
 
-import dev.lakeward.ingest.model.BadValue;
-import java.nio.ByteBuffer;
-import dev.lakeward.ingest.config.DecodeConfig;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakeward.ingest.config.DecodeConfig;
+import dev.lakeward.ingest.model.BadValue;
 import dev.lakeward.ingest.model.KafkaRecord;
+import dev.lakeward.ingest.model.SchemaText;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.lakeward.ingest.model.SchemaText;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Finds each record's own schema, by Confluent's wire format or the schema embedded in it, and reads it. One per task. */
 public final class RecordDecoder {
-  private static final int ID_FRAME = 5;
-  private static final int GUID_FRAME = 17;
+    private static final int ID_FRAME = 5;
+    private static final int GUID_FRAME = 17;
 
-  /** A row in its writer's columns. */
-  @SuppressWarnings("ArrayRecordComponent") // Handed on to the next stage, not shared.
-  public record Decoded(WriterSchema schema, Object[] values) {}
+    /** A row in its writer's columns. */
+    @SuppressWarnings("ArrayRecordComponent") // Handed on to the next stage, not shared.
+    public record Decoded(WriterSchema schema, Object[] values) {}
 
-  private final KnownSchemas known;
-  private final DecodeConfig config;
-  private final Map<SchemaRef, WriterSchema> compiled = new HashMap<>();
-  private final Map<JsonNode, SchemaRef> embedded = new HashMap<>();
-  private int lastId;
-  private @Nullable WriterSchema lastSchema;
+    private final KnownSchemas known;
+    private final DecodeConfig config;
+    private final Map<SchemaRef, WriterSchema> compiled = new HashMap<>();
+    private final Map<JsonNode, SchemaRef> embedded = new HashMap<>();
+    private int lastId;
+    private @Nullable WriterSchema lastSchema;
 
-  public RecordDecoder(KnownSchemas known) {
-    this.known = known;
-    this.config = known.config();
-  }
-
-  /**
-   * Reads the value, which must not be null.
-   *
-   * @throws UnknownSchema where the driver must look its schema up first
-   * @throws BadValue where it can never be read
-   */
-  public Decoded value(KafkaRecord record) { return decode(requireNonNull(record.value()), record.lastHeader("__value_schema_id"), false); }
-
-  /** Reads the key, if there is one and it names its schema. */
-  public Optional<Decoded> key(KafkaRecord record) {
-    try {
-      return Optional.ofNullable(record.key()).map(key -> decode(key, record.lastHeader("__key_schema_id"), true));
-    } catch (BadValue e) {
-      return Optional.empty();
+    public RecordDecoder(KnownSchemas known) {
+        this.known = known;
+        this.config = known.config();
     }
-  }
 
-  private Decoded decode(byte[] bytes, byte @Nullable [] header, boolean key) {
-    if (bytes.length > config.maxRecordSize()) { throw new BadValue("its " + bytes.length + " bytes pass ingest.max.record.size, which is " + config.maxRecordSize()); }
-    boolean mayBeJson = config.source() == DecodeConfig.Source.JSON || config.isDebezium();
-    if (header != null && (config.framed() || mayBeJson)) { return framed(header, bytes, key); }
-    if (mayBeJson ? frameLength(bytes) > 0 : config.framed()) { return framed(bytes, bytes, key); }
-    JsonNode json = mayBeJson ? JsonText.parse(bytes, 0) : null;
-    if (json != null && json.size() == 2 && json.has("payload") && json.path("schema").path("type").asText().equals("struct")) {
-      if (embedded.size() > 1000) { embedded.clear(); }
-      SchemaRef ref = embedded.computeIfAbsent(json.get("schema"), schema -> new SchemaRef(SchemaRef.Kind.EMBEDDED, schema.toString(), key, List.of()));
-      return read(schema(ref), new Payload(bytes, 0, json.get("payload")));
+    /**
+     * Reads the value, which must not be null.
+     *
+     * @throws UnknownSchema where the driver must look its schema up first
+     * @throws BadValue where it can never be read
+     */
+    public Decoded value(KafkaRecord record) {
+        return decode(requireNonNull(record.value()), record.lastHeader("__value_schema_id"), false);
     }
-    if (key) { throw new BadValue("the key names no schema"); }
-    return read(schema(SchemaRef.CONFIGURED), new Payload(bytes, 0, json));
-  }
 
-  private static int frameLength(byte[] frame) {
-    return frame.length >= ID_FRAME && frame[0] == 0 ? ID_FRAME : frame.length >= GUID_FRAME && frame[0] == 1 ? GUID_FRAME : 0;
-  }
-
-  /** The frame is a header, or else the start of the bytes. */
-  private Decoded framed(byte[] frame, byte[] bytes, boolean key) {
-    int length = frameLength(frame);
-    if (length == 0) {
-      throw new BadValue("it does not start with the registry's frame, a zero byte and a schema id (if all records are like it, check ingest.source and ingest.source.framing)");
+    /** Reads the key, if there is one and it names its schema. */
+    public Optional<Decoded> key(KafkaRecord record) {
+        try {
+            return Optional.ofNullable(record.key())
+                    .map(key -> decode(key, record.lastHeader("__key_schema_id"), true));
+        } catch (BadValue e) {
+            return Optional.empty();
+        }
     }
-    ByteBuffer id = ByteBuffer.wrap(frame);
-    boolean plainId = length == ID_FRAME && !key;
-    if (plainId && lastSchema != null && id.getInt(1) == lastId) { return read(lastSchema, new Payload(bytes, frame == bytes ? length : 0, null)); }
-    SchemaRef ref = length == ID_FRAME ? new SchemaRef(SchemaRef.Kind.ID, Integer.toString(id.getInt(1)), key, List.of())
-        : new SchemaRef(SchemaRef.Kind.GUID, new UUID(id.getLong(1), id.getLong(9)).toString(), key, List.of());
-    if (text(ref).language() == SchemaText.Language.PROTOBUF) {
-      AvroInput indexes = new AvroInput(frame, length);
-      ref = ref.withMessage(messageIndexes(indexes));
-      length = indexes.position();
-    } else if (plainId) {
-      lastSchema = schema(ref);
-      lastId = id.getInt(1);
+
+    private Decoded decode(byte[] bytes, byte @Nullable [] header, boolean key) {
+        if (bytes.length > config.maxRecordSize()) {
+            throw new BadValue(
+                    "its " + bytes.length + " bytes pass ingest.max.record.size, which is " + config.maxRecordSize());
+        }
+        boolean mayBeJson = config.source() == DecodeConfig.Source.JSON || config.isDebezium();
+        if (header != null && (config.framed() || mayBeJson)) {
+            return framed(header, bytes, key);
+        }
+        if (mayBeJson ? frameLength(bytes) > 0 : config.framed()) {
+            return framed(bytes, bytes, key);
+        }
+        JsonNode json = mayBeJson ? JsonText.parse(bytes, 0) : null;
+        if (json != null
+                && json.size() == 2
+                && json.has("payload")
+                && json.path("schema").path("type").asText().equals("struct")) {
+            if (embedded.size() > 1000) {
+                embedded.clear();
+            }
+            SchemaRef ref = embedded.computeIfAbsent(
+                    json.get("schema"),
+                    schema -> new SchemaRef(SchemaRef.Kind.EMBEDDED, schema.toString(), key, List.of()));
+            return read(schema(ref), new Payload(bytes, 0, json.get("payload")));
+        }
+        if (key) {
+            throw new BadValue("the key names no schema");
+        }
+        return read(schema(SchemaRef.CONFIGURED), new Payload(bytes, 0, json));
     }
-    return read(schema(ref), new Payload(bytes, frame == bytes ? length : 0, null));
-  }
 
-  /** They are zigzag varints, as Avro's numbers are. None means the first message. */
-  private static List<Integer> messageIndexes(AvroInput in) {
-    int count = in.readChoice(Limits.NESTING);
-    return count == 0 ? List.of(0) : IntStream.range(0, count).mapToObj(unused -> in.readInt()).toList();
-  }
-
-  private static Decoded read(WriterSchema schema, Payload payload) { return new Decoded(schema, schema.reader().read(payload)); }
-
-  private WriterSchema schema(SchemaRef ref) {
-    return compiled.computeIfAbsent(ref, unused -> WriterSchema.compile(ref, text(ref), config, known.rawTypes()));
-  }
-
-  private SchemaText text(SchemaRef ref) {
-    SchemaText text = known.texts().get(ref);
-    if (text == null) {
-      String problem = known.unusable().get(ref);
-      throw problem == null ? new UnknownSchema(ref) : new BadValue(problem);
+    private static int frameLength(byte[] frame) {
+        return frame.length >= ID_FRAME && frame[0] == 0
+                ? ID_FRAME
+                : frame.length >= GUID_FRAME && frame[0] == 1 ? GUID_FRAME : 0;
     }
-    return text;
-  }
+
+    /** The frame is a header, or else the start of the bytes. */
+    private Decoded framed(byte[] frame, byte[] bytes, boolean key) {
+        int length = frameLength(frame);
+        if (length == 0) {
+            throw new BadValue(
+                    "it does not start with the registry's frame, a zero byte and a schema id (if all records are like it, check ingest.source and ingest.source.framing)");
+        }
+        ByteBuffer id = ByteBuffer.wrap(frame);
+        boolean plainId = length == ID_FRAME && !key;
+        if (plainId && lastSchema != null && id.getInt(1) == lastId) {
+            return read(lastSchema, new Payload(bytes, frame == bytes ? length : 0, null));
+        }
+        SchemaRef ref = length == ID_FRAME
+                ? new SchemaRef(SchemaRef.Kind.ID, Integer.toString(id.getInt(1)), key, List.of())
+                : new SchemaRef(SchemaRef.Kind.GUID, new UUID(id.getLong(1), id.getLong(9)).toString(), key, List.of());
+        if (text(ref).language() == SchemaText.Language.PROTOBUF) {
+            AvroInput indexes = new AvroInput(frame, length);
+            ref = ref.withMessage(messageIndexes(indexes));
+            length = indexes.position();
+        } else if (plainId) {
+            lastSchema = schema(ref);
+            lastId = id.getInt(1);
+        }
+        return read(schema(ref), new Payload(bytes, frame == bytes ? length : 0, null));
+    }
+
+    /** They are zigzag varints, as Avro's numbers are. None means the first message. */
+    private static List<Integer> messageIndexes(AvroInput in) {
+        int count = in.readChoice(Limits.NESTING);
+        return count == 0
+                ? List.of(0)
+                : IntStream.range(0, count).mapToObj(unused -> in.readInt()).toList();
+    }
+
+    private static Decoded read(WriterSchema schema, Payload payload) {
+        return new Decoded(schema, schema.reader().read(payload));
+    }
+
+    private WriterSchema schema(SchemaRef ref) {
+        return compiled.computeIfAbsent(ref, unused -> WriterSchema.compile(ref, text(ref), config, known.rawTypes()));
+    }
+
+    private SchemaText text(SchemaRef ref) {
+        SchemaText text = known.texts().get(ref);
+        if (text == null) {
+            String problem = known.unusable().get(ref);
+            throw problem == null ? new UnknownSchema(ref) : new BadValue(problem);
+        }
+        return text;
+    }
 }

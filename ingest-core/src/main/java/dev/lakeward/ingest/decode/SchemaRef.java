@@ -1,7 +1,8 @@
 package dev.lakeward.ingest.decode;
 
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
+
 /**
  * How a record names its schema.
  *
@@ -9,21 +10,30 @@ import java.io.Serializable;
  * @param message the indexes of a Protobuf message within its schema
  */
 public record SchemaRef(Kind kind, String id, boolean key, List<Integer> message) implements Serializable {
-  public enum Kind { ID, GUID, CONFIGURED, EMBEDDED }
+    public enum Kind {
+        ID,
+        GUID,
+        CONFIGURED,
+        EMBEDDED
+    }
 
-  public static final SchemaRef CONFIGURED = new SchemaRef(Kind.CONFIGURED, "", false, List.of());
+    public static final SchemaRef CONFIGURED = new SchemaRef(Kind.CONFIGURED, "", false, List.of());
 
-  SchemaRef withMessage(List<Integer> indexes) { return new SchemaRef(kind, id, key, indexes); }
+    SchemaRef withMessage(List<Integer> indexes) {
+        return new SchemaRef(kind, id, key, indexes);
+    }
 
-  /** The schema as a whole, whichever message is meant. */
-  public SchemaRef whole() { return withMessage(List.of()); }
+    /** The schema as a whole, whichever message is meant. */
+    public SchemaRef whole() {
+        return withMessage(List.of());
+    }
 
-  @Override
-  public String toString() {
-    return switch (kind) {
-      case ID, GUID -> "schema id " + id;
-      case CONFIGURED -> "the configured schema";
-      case EMBEDDED -> "the embedded schema";
-    };
-  }
+    @Override
+    public String toString() {
+        return switch (kind) {
+            case ID, GUID -> "schema id " + id;
+            case CONFIGURED -> "the configured schema";
+            case EMBEDDED -> "the embedded schema";
+        };
+    }
 }

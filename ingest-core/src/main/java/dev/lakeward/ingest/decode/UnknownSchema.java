@@ -2,12 +2,14 @@ package dev.lakeward.ingest.decode;
 
 /** A record names a schema that the driver has yet to look up. */
 public final class UnknownSchema extends RuntimeException {
-  private final SchemaRef ref;
+    private final SchemaRef ref;
 
-  UnknownSchema(SchemaRef ref) {
-    super(null, null, false, false);
-    this.ref = ref;
-  }
+    UnknownSchema(SchemaRef ref) {
+        super(null, null, false, false);
+        this.ref = ref;
+    }
 
-  public SchemaRef ref() { return ref; }
+    public SchemaRef ref() {
+        return ref;
+    }
 }

@@ -1,68 +1,97 @@
 package dev.lakeward.ingest.decode;
 
-import org.apache.commons.lang3.ArrayUtils;
-import java.util.Arrays;
-import dev.lakeward.ingest.model.BadValue;
-import org.apache.spark.sql.types.DataTypes;
 import dev.lakeward.ingest.config.DecodeConfig;
-import dev.lakeward.ingest.schema.Defaults;
+import dev.lakeward.ingest.model.BadValue;
 import dev.lakeward.ingest.model.Failure;
-import dev.lakeward.ingest.schema.Names;
-import org.apache.avro.Schema;
 import dev.lakeward.ingest.model.SchemaText;
+import dev.lakeward.ingest.schema.Defaults;
+import dev.lakeward.ingest.schema.Names;
+import java.util.Arrays;
+import org.apache.avro.Schema;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+
 /** One schema that records were written with, compiled: its columns, and the reader of its rows. Not for use by two threads. */
 public final class WriterSchema {
-  @FunctionalInterface
-  interface Reader { Object[] read(Payload payload); }
-
-  private final StructType type;
-  private final Defaults defaults;
-  private final Reader reader;
-
-  WriterSchema(StructType type, Defaults defaults, Reader reader) {
-    this.type = type;
-    this.defaults = defaults;
-    this.reader = reader;
-  }
-
-  /**
-   * Compiles a schema.
-   *
-   * @param raw whether Debezium's dates and times stay numbers and text
-   * @throws BadValue where the text is not a usable schema
-   */
-  public static WriterSchema compile(SchemaRef ref, SchemaText text, DecodeConfig config, boolean raw) {
-    try {
-      if (text.language() == SchemaText.Language.PROTOBUF) { return ProtoValues.compile(ProtoSchemas.message(text, ref.message(), config.message()), config, raw); }
-      Schema schema = AvroSchemas.parse(text);
-      WriterSchema binary = AvroSchemas.compile(schema, config, raw);
-      boolean bareJson = ref.kind() == SchemaRef.Kind.CONFIGURED && (config.source() == DecodeConfig.Source.JSON || config.isDebezium());
-      if (text.language() == SchemaText.Language.AVRO && !bareJson) {
-        // Confluent's serializer gives top-level bytes no length.
-        return schema.getType() != Schema.Type.BYTES ? binary : new WriterSchema(new StructType().add("value", DataTypes.BinaryType), Defaults.NONE,
-            payload -> new Object[] {Arrays.copyOfRange(payload.bytes(), payload.from(), payload.bytes().length)});
-      }
-      JsonToAvro json = new JsonToAvro(text.language() == SchemaText.Language.CONNECT || config.isDebezium() ? JsonScalars.Dialect.CONNECT : JsonScalars.Dialect.PLAIN,
-          config.zone(), config.evolution() == DecodeConfig.Evolution.IGNORE);
-      return new WriterSchema(binary.type, binary.defaults, payload -> binary.reader.read(new Payload(json.encode(schema, payload.json()), 0, null)));
-    } catch (Failure e) {
-      throw e;
-    } catch (RuntimeException | StackOverflowError e) {
-      throw new BadValue(ref + " is not a usable " + text.language() + " schema: " + StringUtils.abbreviate(Failure.reason(e), 300));
+    @FunctionalInterface
+    interface Reader {
+        Object[] read(Payload payload);
     }
-  }
 
-  public StructType type() { return type; }
+    private final StructType type;
+    private final Defaults defaults;
+    private final Reader reader;
 
-  public Defaults defaults() { return defaults; }
+    WriterSchema(StructType type, Defaults defaults, Reader reader) {
+        this.type = type;
+        this.defaults = defaults;
+        this.reader = reader;
+    }
 
-  Reader reader() { return reader; }
+    /**
+     * Compiles a schema.
+     *
+     * @param raw whether Debezium's dates and times stay numbers and text
+     * @throws BadValue where the text is not a usable schema
+     */
+    public static WriterSchema compile(SchemaRef ref, SchemaText text, DecodeConfig config, boolean raw) {
+        try {
+            if (text.language() == SchemaText.Language.PROTOBUF) {
+                return ProtoValues.compile(ProtoSchemas.message(text, ref.message(), config.message()), config, raw);
+            }
+            Schema schema = AvroSchemas.parse(text);
+            WriterSchema binary = AvroSchemas.compile(schema, config, raw);
+            boolean bareJson = ref.kind() == SchemaRef.Kind.CONFIGURED
+                    && (config.source() == DecodeConfig.Source.JSON || config.isDebezium());
+            if (text.language() == SchemaText.Language.AVRO && !bareJson) {
+                // Confluent's serializer gives top-level bytes no length.
+                return schema.getType() != Schema.Type.BYTES
+                        ? binary
+                        : new WriterSchema(
+                                new StructType().add("value", DataTypes.BinaryType),
+                                Defaults.NONE,
+                                payload -> new Object[] {
+                                    Arrays.copyOfRange(payload.bytes(), payload.from(), payload.bytes().length)
+                                });
+            }
+            JsonToAvro json = new JsonToAvro(
+                    text.language() == SchemaText.Language.CONNECT || config.isDebezium()
+                            ? JsonScalars.Dialect.CONNECT
+                            : JsonScalars.Dialect.PLAIN,
+                    config.zone(),
+                    config.evolution() == DecodeConfig.Evolution.IGNORE);
+            return new WriterSchema(
+                    binary.type,
+                    binary.defaults,
+                    payload -> binary.reader.read(new Payload(json.encode(schema, payload.json()), 0, null)));
+        } catch (Failure e) {
+            throw e;
+        } catch (RuntimeException | StackOverflowError e) {
+            throw new BadValue(ref + " is not a usable " + text.language() + " schema: "
+                    + StringUtils.abbreviate(Failure.reason(e), 300));
+        }
+    }
 
-  WriterSchema withEventType(String name) {
-    UTF8String text = UTF8String.fromString(name);
-    return new WriterSchema(Names.concat(type, new StructType().add("_event_type", DataTypes.StringType)), defaults, payload -> ArrayUtils.add(reader.read(payload), text));
-  }
+    public StructType type() {
+        return type;
+    }
+
+    public Defaults defaults() {
+        return defaults;
+    }
+
+    Reader reader() {
+        return reader;
+    }
+
+    WriterSchema withEventType(String name) {
+        UTF8String text = UTF8String.fromString(name);
+        return new WriterSchema(
+                Names.concat(type, new StructType().add("_event_type", DataTypes.StringType)),
+                defaults,
+                payload -> ArrayUtils.add(reader.read(payload), text));
+    }
 }

@@ -1,151 +1,203 @@
 package dev.lakeward.ingest.kafka;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.admin.DescribeTopicsResult;
-import java.time.Duration;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
-import dev.lakeward.ingest.model.Failure;
-import java.util.concurrent.Future;
-import java.util.HashMap;
-import org.apache.kafka.common.IsolationLevel;
-import dev.lakeward.ingest.config.KafkaConfig;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
-import java.util.Map;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import dev.lakeward.ingest.model.Position;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.TopicPartition;
-import java.util.TreeMap;
-import org.apache.kafka.common.Uuid;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+
+import dev.lakeward.ingest.config.KafkaConfig;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.Position;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeTopicsResult;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
 /** One Kafka cluster, through one admin client. Tables that ask at about the same time share the requests. */
 public final class Brokers implements AutoCloseable {
-  private static final ListOffsetsOptions COMMITTED = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED);
+    private static final ListOffsetsOptions COMMITTED = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED);
 
-  private final KafkaConfig config;
-  private final Admin admin;
-  private final Executor soon;
-  private final Map<String, CompletableFuture<TopicState>> waiting = new HashMap<>();
+    private final KafkaConfig config;
+    private final Admin admin;
+    private final Executor soon;
+    private final Map<String, CompletableFuture<TopicState>> waiting = new HashMap<>();
 
-  public Brokers(KafkaConfig config) {
-    this.config = config;
-    this.soon = CompletableFuture.delayedExecutor(3, TimeUnit.MILLISECONDS, Runnable::run);
-    try {
-      this.admin = Admin.create(ClientSettings.admin(config));
-    } catch (KafkaException e) {
-      throw ClientSettings.cannotConnect(config, e);
-    }
-  }
-
-  /** Completes on Kafka's network thread, so what follows must move to another. */
-  public synchronized CompletableFuture<TopicState> watch(String topic) {
-    if (waiting.isEmpty()) { soon.execute(this::describeWaiting); }
-    return waiting.computeIfAbsent(topic, unused -> new CompletableFuture<>());
-  }
-
-  public TopicState state(String topic) { return get(watch(topic)); }
-
-  public Set<String> topics() { return get(admin.listTopics().names()); }
-
-  /** In each partition, the first offset at or after the time, or else its end. */
-  public SortedMap<Integer, Long> offsetsAt(TopicState topic, long millis) {
-    SortedMap<Integer, Long> offsets = new TreeMap<>(topic.latest());
-    get(admin.listOffsets(topic.latest().keySet().stream().collect(toMap(partition -> new TopicPartition(topic.topic(), partition), unused -> OffsetSpec.forTimestamp(millis))), COMMITTED).all())
-        .forEach((partition, found) -> offsets.computeIfPresent(partition.partition(), (unused, end) -> found.offset() < 0 ? end : Math.min(end, found.offset())));
-    return offsets;
-  }
-
-  public Map<Integer, Long> groupOffsets(String group, String topic) {
-    return get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).entrySet().stream()
-        .filter(entry -> entry.getKey().topic().equals(topic) && entry.getValue() != null).collect(toMap(entry -> entry.getKey().partition(), entry -> entry.getValue().offset()));
-  }
-
-  public void copyToGroup(String group, Position position) {
-    get(admin.alterConsumerGroupOffsets(group, position.offsets().entrySet().stream()
-        .collect(toMap(entry -> new TopicPartition(position.topic(), entry.getKey()), entry -> new OffsetAndMetadata(entry.getValue())))).all());
-  }
-
-  public int connections() {
-    return admin.metrics().entrySet().stream().filter(metric -> metric.getKey().name().equals("connection-count"))
-        .mapToInt(metric -> ((Number) metric.getValue().metricValue()).intValue()).sum();
-  }
-
-  @Override
-  public void close() { admin.close(Duration.ZERO); }
-
-  private void describeWaiting() {
-    Map<String, CompletableFuture<TopicState>> asked;
-    synchronized (this) {
-      asked = Map.copyOf(waiting);
-      waiting.clear();
-    }
-    DescribeTopicsResult described = admin.describeTopics(asked.keySet());
-    whenSettled(described.topicNameValues().values(), () -> {
-      Map<String, TopicDescription> found = new HashMap<>();
-      asked.forEach((topic, answer) -> {
+    public Brokers(KafkaConfig config) {
+        this.config = config;
+        this.soon = CompletableFuture.delayedExecutor(3, TimeUnit.MILLISECONDS, Runnable::run);
         try {
-          found.put(topic, get(requireNonNull(described.topicNameValues().get(topic))));
-        } catch (Failure e) {
-          answer.completeExceptionally(ExceptionUtils.hasCause(e, UnknownTopicOrPartitionException.class)
-              ? Failure.missing("Kafka at " + config + " has no topic " + topic + "; create it, or correct ingest.topic") : e);
+            this.admin = Admin.create(ClientSettings.admin(config));
+        } catch (KafkaException e) {
+            throw ClientSettings.cannotConnect(config, e);
         }
-      });
-      ListOffsetsResult earliest = list(found.values(), OffsetSpec.earliest());
-      ListOffsetsResult latest = list(found.values(), OffsetSpec.latest());
-      found.forEach((name, topic) -> answer(topic, earliest, latest, requireNonNull(asked.get(name))));
-    });
-  }
-
-  private void answer(TopicDescription topic, ListOffsetsResult earliest, ListOffsetsResult latest, CompletableFuture<TopicState> answer) {
-    whenSettled(partitions(topic).flatMap(partition -> Stream.of(earliest.partitionResult(partition), latest.partitionResult(partition))).toList(), () -> {
-      try {
-        String id = topic.topicId() == null || topic.topicId().equals(Uuid.ZERO_UUID) ? null : topic.topicId().toString();
-        answer.complete(new TopicState(topic.name(), id, offsets(topic, earliest), offsets(topic, latest)));
-      } catch (Failure e) {
-        answer.completeExceptionally(e);
-      }
-    });
-  }
-
-  private ListOffsetsResult list(Collection<TopicDescription> topics, OffsetSpec spec) {
-    return admin.listOffsets(topics.stream().flatMap(Brokers::partitions).collect(toMap(partition -> partition, unused -> spec)), COMMITTED);
-  }
-
-  private SortedMap<Integer, Long> offsets(TopicDescription topic, ListOffsetsResult listed) {
-    return new TreeMap<>(partitions(topic).collect(toMap(TopicPartition::partition, partition -> get(listed.partitionResult(partition)).offset())));
-  }
-
-  private static Stream<TopicPartition> partitions(TopicDescription topic) {
-    return topic.partitions().stream().map(partition -> new TopicPartition(topic.name(), partition.partition()));
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // The action reads each outcome itself.
-  private static void whenSettled(Collection<? extends KafkaFuture<?>> futures, Runnable action) {
-    KafkaFuture.allOf(futures.toArray(KafkaFuture<?>[]::new)).whenComplete((unused, thrown) -> action.run());
-  }
-
-  private <T> T get(Future<T> answer) {
-    try {
-      return answer.get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Failure.outage("interrupted while waiting for Kafka at " + config);
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof Failure failure ? failure : Failure.outage("cannot use Kafka at " + config + "; check the brokers and the credentials", e);
     }
-  }
+
+    /** Completes on Kafka's network thread, so what follows must move to another. */
+    public synchronized CompletableFuture<TopicState> watch(String topic) {
+        if (waiting.isEmpty()) {
+            soon.execute(this::describeWaiting);
+        }
+        return waiting.computeIfAbsent(topic, unused -> new CompletableFuture<>());
+    }
+
+    public TopicState state(String topic) {
+        return get(watch(topic));
+    }
+
+    public Set<String> topics() {
+        return get(admin.listTopics().names());
+    }
+
+    /** In each partition, the first offset at or after the time, or else its end. */
+    public SortedMap<Integer, Long> offsetsAt(TopicState topic, long millis) {
+        SortedMap<Integer, Long> offsets = new TreeMap<>(topic.latest());
+        get(admin.listOffsets(
+                                topic.latest().keySet().stream()
+                                        .collect(toMap(
+                                                partition -> new TopicPartition(topic.topic(), partition),
+                                                unused -> OffsetSpec.forTimestamp(millis))),
+                                COMMITTED)
+                        .all())
+                .forEach((partition, found) -> offsets.computeIfPresent(
+                        partition.partition(),
+                        (unused, end) -> found.offset() < 0 ? end : Math.min(end, found.offset())));
+        return offsets;
+    }
+
+    public Map<Integer, Long> groupOffsets(String group, String topic) {
+        return get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).entrySet().stream()
+                .filter(entry -> entry.getKey().topic().equals(topic) && entry.getValue() != null)
+                .collect(toMap(
+                        entry -> entry.getKey().partition(),
+                        entry -> entry.getValue().offset()));
+    }
+
+    public void copyToGroup(String group, Position position) {
+        get(admin.alterConsumerGroupOffsets(
+                        group,
+                        position.offsets().entrySet().stream()
+                                .collect(toMap(
+                                        entry -> new TopicPartition(position.topic(), entry.getKey()),
+                                        entry -> new OffsetAndMetadata(entry.getValue()))))
+                .all());
+    }
+
+    public int connections() {
+        return admin.metrics().entrySet().stream()
+                .filter(metric -> metric.getKey().name().equals("connection-count"))
+                .mapToInt(metric -> ((Number) metric.getValue().metricValue()).intValue())
+                .sum();
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+
+    private void describeWaiting() {
+        Map<String, CompletableFuture<TopicState>> asked;
+        synchronized (this) {
+            asked = Map.copyOf(waiting);
+            waiting.clear();
+        }
+        DescribeTopicsResult described = admin.describeTopics(asked.keySet());
+        whenSettled(described.topicNameValues().values(), () -> {
+            Map<String, TopicDescription> found = new HashMap<>();
+            asked.forEach((topic, answer) -> {
+                try {
+                    found.put(
+                            topic,
+                            get(requireNonNull(described.topicNameValues().get(topic))));
+                } catch (Failure e) {
+                    answer.completeExceptionally(
+                            ExceptionUtils.hasCause(e, UnknownTopicOrPartitionException.class)
+                                    ? Failure.missing("Kafka at " + config + " has no topic " + topic
+                                            + "; create it, or correct ingest.topic")
+                                    : e);
+                }
+            });
+            ListOffsetsResult earliest = list(found.values(), OffsetSpec.earliest());
+            ListOffsetsResult latest = list(found.values(), OffsetSpec.latest());
+            found.forEach((name, topic) -> answer(topic, earliest, latest, requireNonNull(asked.get(name))));
+        });
+    }
+
+    private void answer(
+            TopicDescription topic,
+            ListOffsetsResult earliest,
+            ListOffsetsResult latest,
+            CompletableFuture<TopicState> answer) {
+        whenSettled(
+                partitions(topic)
+                        .flatMap(partition ->
+                                Stream.of(earliest.partitionResult(partition), latest.partitionResult(partition)))
+                        .toList(),
+                () -> {
+                    try {
+                        String id = topic.topicId() == null || topic.topicId().equals(Uuid.ZERO_UUID)
+                                ? null
+                                : topic.topicId().toString();
+                        answer.complete(
+                                new TopicState(topic.name(), id, offsets(topic, earliest), offsets(topic, latest)));
+                    } catch (Failure e) {
+                        answer.completeExceptionally(e);
+                    }
+                });
+    }
+
+    private ListOffsetsResult list(Collection<TopicDescription> topics, OffsetSpec spec) {
+        return admin.listOffsets(
+                topics.stream().flatMap(Brokers::partitions).collect(toMap(partition -> partition, unused -> spec)),
+                COMMITTED);
+    }
+
+    private SortedMap<Integer, Long> offsets(TopicDescription topic, ListOffsetsResult listed) {
+        return new TreeMap<>(partitions(topic)
+                .collect(toMap(
+                        TopicPartition::partition,
+                        partition -> get(listed.partitionResult(partition)).offset())));
+    }
+
+    private static Stream<TopicPartition> partitions(TopicDescription topic) {
+        return topic.partitions().stream().map(partition -> new TopicPartition(topic.name(), partition.partition()));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The action reads each outcome itself.
+    private static void whenSettled(Collection<? extends KafkaFuture<?>> futures, Runnable action) {
+        KafkaFuture.allOf(futures.toArray(KafkaFuture<?>[]::new)).whenComplete((unused, thrown) -> action.run());
+    }
+
+    private <T> T get(Future<T> answer) {
+        try {
+            return answer.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Failure.outage("interrupted while waiting for Kafka at " + config);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Failure failure
+                    ? failure
+                    : Failure.outage("cannot use Kafka at " + config + "; check the brokers and the credentials", e);
+        }
+    }
 }

@@ -1,42 +1,75 @@
 package dev.lakeward.ingest.kafka;
 
-import java.time.Duration;
-import dev.lakeward.ingest.model.Failure;
-import java.util.HashMap;
 import dev.lakeward.ingest.config.KafkaConfig;
-import org.apache.kafka.common.KafkaException;
+import dev.lakeward.ingest.model.Failure;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.common.KafkaException;
+
 /** The settings of Kafka's clients: ours where the user is silent, then the user's, then those that correctness needs. */
 final class ClientSettings {
-  private static final Map<String, Object> COMMON = Map.of(
-      "default.api.timeout.ms", 15_000, "request.timeout.ms", 15_000, "reconnect.backoff.max.ms", 1000, "enable.metrics.push", false, "auto.include.jmx.reporter", false);
-  /** A range is known to be there, so waiting for more only holds the connection. */
-  private static final Map<String, Object> FAST_READS = Map.of(
-      "max.poll.records", 20_000, "max.partition.fetch.bytes", 8 << 20, "receive.buffer.bytes", -1, "fetch.max.wait.ms", 5, "default.api.timeout.ms", 30_000);
+    private static final Map<String, Object> COMMON = Map.of(
+            "default.api.timeout.ms",
+            15_000,
+            "request.timeout.ms",
+            15_000,
+            "reconnect.backoff.max.ms",
+            1000,
+            "enable.metrics.push",
+            false,
+            "auto.include.jmx.reporter",
+            false);
+    /** A range is known to be there, so waiting for more only holds the connection. */
+    private static final Map<String, Object> FAST_READS = Map.of(
+            "max.poll.records",
+            20_000,
+            "max.partition.fetch.bytes",
+            8 << 20,
+            "receive.buffer.bytes",
+            -1,
+            "fetch.max.wait.ms",
+            5,
+            "default.api.timeout.ms",
+            30_000);
 
-  private ClientSettings() {}
+    private ClientSettings() {}
 
-  static Map<String, Object> admin(KafkaConfig config) {
-    Map<String, Object> settings = new HashMap<>(COMMON);
-    settings.putAll(config.properties());
-    // Kafka refuses a request timeout above that of the whole call.
-    settings.put("request.timeout.ms", (int) Math.min(Long.parseLong(settings.get("request.timeout.ms").toString()), patience(settings).toMillis()));
-    return settings;
-  }
+    static Map<String, Object> admin(KafkaConfig config) {
+        Map<String, Object> settings = new HashMap<>(COMMON);
+        settings.putAll(config.properties());
+        // Kafka refuses a request timeout above that of the whole call.
+        settings.put("request.timeout.ms", (int) Math.min(
+                Long.parseLong(settings.get("request.timeout.ms").toString()),
+                patience(settings).toMillis()));
+        return settings;
+    }
 
-  static Map<String, Object> consumer(KafkaConfig config) {
-    Map<String, Object> settings = new HashMap<>(COMMON);
-    settings.putAll(FAST_READS);
-    settings.putAll(config.properties());
-    settings.putAll(Map.of("isolation.level", "read_committed", "auto.offset.reset", "none", "enable.auto.commit", false, "allow.auto.create.topics", false));
-    return settings;
-  }
+    static Map<String, Object> consumer(KafkaConfig config) {
+        Map<String, Object> settings = new HashMap<>(COMMON);
+        settings.putAll(FAST_READS);
+        settings.putAll(config.properties());
+        settings.putAll(Map.of(
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "none",
+                "enable.auto.commit",
+                false,
+                "allow.auto.create.topics",
+                false));
+        return settings;
+    }
 
-  static Duration patience(Map<String, Object> settings) { return Duration.ofMillis(Long.parseLong(String.valueOf(settings.get("default.api.timeout.ms")))); }
+    static Duration patience(Map<String, Object> settings) {
+        return Duration.ofMillis(Long.parseLong(String.valueOf(settings.get("default.api.timeout.ms"))));
+    }
 
-  /** Kafka resolves host names, and reads key stores, as it builds a client. */
-  static Failure cannotConnect(KafkaConfig config, KafkaException cause) {
-    return Failure.reason(cause).contains("No resolvable bootstrap urls") ? Failure.outage("cannot reach Kafka at " + config, cause)
-        : Failure.fault("cannot make a Kafka client for " + config + "; check its sasl.* and ssl.* settings", cause);
-  }
+    /** Kafka resolves host names, and reads key stores, as it builds a client. */
+    static Failure cannotConnect(KafkaConfig config, KafkaException cause) {
+        return Failure.reason(cause).contains("No resolvable bootstrap urls")
+                ? Failure.outage("cannot reach Kafka at " + config, cause)
+                : Failure.fault(
+                        "cannot make a Kafka client for " + config + "; check its sasl.* and ssl.* settings", cause);
+    }
 }

@@ -1,84 +1,104 @@
 package dev.lakeward.ingest.kafka;
 
-import java.util.Arrays;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
-import dev.lakeward.ingest.model.Failure;
-import java.util.Iterator;
 import dev.lakeward.ingest.config.KafkaConfig;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.KafkaException;
+import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.KafkaRecord;
+import dev.lakeward.ingest.model.OffsetRange;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import dev.lakeward.ingest.model.OffsetRange;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+
 /** Reads the committed records of one range. Offsets that compaction or transactions left empty are passed over. */
 public final class RangeReader implements Iterator<KafkaRecord>, AutoCloseable {
-  private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration POLL = Duration.ofMillis(200);
 
-  private final KafkaConfig config;
-  private final TopicPartition partition;
-  private final OffsetRange range;
-  private final Duration patience;
-  private final KafkaConsumer<byte[], byte[]> consumer;
-  private List<ConsumerRecord<byte[], byte[]>> fetched = List.of();
-  private int nextFetched;
-  private long position;
-  private boolean broken;
+    private final KafkaConfig config;
+    private final TopicPartition partition;
+    private final OffsetRange range;
+    private final Duration patience;
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private List<ConsumerRecord<byte[], byte[]>> fetched = List.of();
+    private int nextFetched;
+    private long position;
+    private boolean broken;
 
-  public RangeReader(KafkaConfig config, String topic, OffsetRange range) {
-    this.config = config;
-    this.partition = new TopicPartition(topic, range.partition());
-    this.range = range;
-    this.patience = ClientSettings.patience(ClientSettings.consumer(config));
-    this.position = range.from();
-    this.consumer = Consumers.borrow(config);
-    consumer.assign(List.of(partition));
-    consumer.seek(partition, position);
-  }
-
-  @Override
-  public boolean hasNext() {
-    while (nextFetched == fetched.size() && position < range.until()) { fetch(); }
-    return nextFetched < fetched.size() && fetched.get(nextFetched).offset() < range.until();
-  }
-
-  @Override
-  public KafkaRecord next() {
-    if (!hasNext()) { throw new NoSuchElementException(); }
-    ConsumerRecord<byte[], byte[]> record = fetched.get(nextFetched++);
-    org.apache.kafka.common.header.Header[] headers = record.headers().toArray();
-    return new KafkaRecord(range.partition(), record.offset(), record.timestamp(), record.key(), record.value(),
-        headers.length == 0 ? List.of() : Arrays.stream(headers).map(header -> new KafkaRecord.Header(header.key(), header.value())).toList());
-  }
-
-  @Override
-  public void close() {
-    if (broken) {
-      Consumers.close(consumer);
-    } else {
-      Consumers.giveBack(config, consumer);
+    public RangeReader(KafkaConfig config, String topic, OffsetRange range) {
+        this.config = config;
+        this.partition = new TopicPartition(topic, range.partition());
+        this.range = range;
+        this.patience = ClientSettings.patience(ClientSettings.consumer(config));
+        this.position = range.from();
+        this.consumer = Consumers.borrow(config);
+        consumer.assign(List.of(partition));
+        consumer.seek(partition, position);
     }
-  }
 
-  private void fetch() {
-    long from = position;
-    long deadline = System.nanoTime() + patience.toNanos();
-    broken = true;
-    try {
-      while (position == from) {
-        if (System.nanoTime() - deadline > 0) { throw Failure.outage(cannotRead() + ": nothing came for " + patience.toSeconds() + " s; check the brokers"); }
-        fetched = consumer.poll(POLL).records(partition);
-        nextFetched = 0;
-        position = consumer.position(partition);
-      }
-    } catch (KafkaException e) {
-      // Where retention took the range, the next look at the topic names the loss.
-      throw Failure.outage(cannotRead(), e);
+    @Override
+    public boolean hasNext() {
+        while (nextFetched == fetched.size() && position < range.until()) {
+            fetch();
+        }
+        return nextFetched < fetched.size() && fetched.get(nextFetched).offset() < range.until();
     }
-    broken = false;
-  }
 
-  private String cannotRead() { return "cannot read topic " + partition.topic() + " partition " + range.partition() + " offset " + position + " from " + config; }
+    @Override
+    public KafkaRecord next() {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
+        ConsumerRecord<byte[], byte[]> record = fetched.get(nextFetched++);
+        org.apache.kafka.common.header.Header[] headers = record.headers().toArray();
+        return new KafkaRecord(
+                range.partition(),
+                record.offset(),
+                record.timestamp(),
+                record.key(),
+                record.value(),
+                headers.length == 0
+                        ? List.of()
+                        : Arrays.stream(headers)
+                                .map(header -> new KafkaRecord.Header(header.key(), header.value()))
+                                .toList());
+    }
+
+    @Override
+    public void close() {
+        if (broken) {
+            Consumers.close(consumer);
+        } else {
+            Consumers.giveBack(config, consumer);
+        }
+    }
+
+    private void fetch() {
+        long from = position;
+        long deadline = System.nanoTime() + patience.toNanos();
+        broken = true;
+        try {
+            while (position == from) {
+                if (System.nanoTime() - deadline > 0) {
+                    throw Failure.outage(
+                            cannotRead() + ": nothing came for " + patience.toSeconds() + " s; check the brokers");
+                }
+                fetched = consumer.poll(POLL).records(partition);
+                nextFetched = 0;
+                position = consumer.position(partition);
+            }
+        } catch (KafkaException e) {
+            // Where retention took the range, the next look at the topic names the loss.
+            throw Failure.outage(cannotRead(), e);
+        }
+        broken = false;
+    }
+
+    private String cannotRead() {
+        return "cannot read topic " + partition.topic() + " partition " + range.partition() + " offset " + position
+                + " from " + config;
+    }
 }

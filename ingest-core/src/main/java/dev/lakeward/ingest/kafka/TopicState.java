@@ -1,25 +1,41 @@
 package dev.lakeward.ingest.kafka;
 
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.lakeward.ingest.model.OffsetRange;
 import dev.lakeward.ingest.model.Position;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What Kafka holds of a topic now.
  *
  * @param id null on brokers before 2.8
  * @param latest where committed records end
  */
-public record TopicState(String topic, @Nullable String id, SortedMap<Integer, Long> earliest, SortedMap<Integer, Long> latest) {
-  /** What lies between the position and these ends. */
-  public static List<OffsetRange> pending(Position position, Map<Integer, Long> ends) {
-    return ends.entrySet().stream().map(end -> new OffsetRange(end.getKey(), position.next(end.getKey()), end.getValue())).filter(range -> range.size() > 0).toList();
-  }
+public record TopicState(
+        String topic, @Nullable String id, SortedMap<Integer, Long> earliest, SortedMap<Integer, Long> latest) {
+    /** What lies between the position and these ends. */
+    public static List<OffsetRange> pending(Position position, Map<Integer, Long> ends) {
+        return ends.entrySet().stream()
+                .map(end -> new OffsetRange(end.getKey(), position.next(end.getKey()), end.getValue()))
+                .filter(range -> range.size() > 0)
+                .toList();
+    }
 
-  public long lag(Position position) { return pending(position, latest).stream().mapToLong(OffsetRange::size).sum(); }
+    public long lag(Position position) {
+        return pending(position, latest).stream().mapToLong(OffsetRange::size).sum();
+    }
 
-  /** Whether the position belongs to an earlier topic of this name. */
-  public boolean replaced(Position position) { return id != null && position.topicId() != null && !id.equals(position.topicId()); }
+    /** Whether the topic cannot be the one that the position was reached in. */
+    public boolean contradicts(Position position) {
+        return replaced(position)
+                || position.offsets().entrySet().stream()
+                        .anyMatch(entry -> entry.getValue() > latest.getOrDefault(entry.getKey(), 0L));
+    }
+
+    /** Whether the position belongs to an earlier topic of this name. */
+    public boolean replaced(Position position) {
+        return id != null && position.topicId() != null && !id.equals(position.topicId());
+    }
 }

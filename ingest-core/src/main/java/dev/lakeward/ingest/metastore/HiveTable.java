@@ -1,11 +1,18 @@
 package dev.lakeward.ingest.metastore;
 
-import org.apache.spark.sql.types.StructType;
 import dev.lakeward.ingest.config.TableConfig;
+import org.apache.spark.sql.types.StructType;
+
 /**
  * A Parquet or ORC table as the metastore has it.
  *
  * @param ours whether we created it, and so may widen its columns
  * @param partitionsPending whether folders from before its creation have yet to be registered
  */
-public record HiveTable(String location, TableConfig.Format format, StructType columns, StructType partitionColumns, boolean ours, boolean partitionsPending) {}
+public record HiveTable(
+        String location,
+        TableConfig.Format format,
+        StructType columns,
+        StructType partitionColumns,
+        boolean ours,
+        boolean partitionsPending) {}

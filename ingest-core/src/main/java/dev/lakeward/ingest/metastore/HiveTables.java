@@ -1,114 +1,183 @@
 package dev.lakeward.ingest.metastore;
 
-import java.util.ArrayList;
-import org.apache.commons.lang3.ArrayUtils;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.types.DataType;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.model.Failure;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import java.util.HashMap;
+import dev.lakeward.ingest.model.TableName;
+import dev.lakeward.ingest.schema.Names;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.lakeward.ingest.schema.Names;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.hadoop.hive.metastore.api.Table;
-import dev.lakeward.ingest.config.TableConfig;
-import dev.lakeward.ingest.model.TableName;
-import static java.util.Objects.requireNonNullElse;
-import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
-import org.apache.spark.sql.catalyst.parser.ParseException;
+
 /** Translates between our tables and the metastore's. */
 final class HiveTables {
-  static final String OURS = "lakeward.created";
-  static final String PARTITIONS_PENDING = "lakeward.partitions.pending";
-  private static final String SPARK_SCHEMA = "spark.sql.sources.schema";
-  private static final String PARQUET = "org.apache.hadoop.hive.ql.io.parquet.";
-  private static final String ORC = "org.apache.hadoop.hive.ql.io.orc.";
-  /** The longest value that old metastores store in a table parameter. */
-  private static final int PARAMETER_LENGTH = 4000;
+    static final String OURS = "lakeward.created";
+    static final String PARTITIONS_PENDING = "lakeward.partitions.pending";
+    private static final String SPARK_SCHEMA = "spark.sql.sources.schema";
+    private static final String PARQUET = "org.apache.hadoop.hive.ql.io.parquet.";
+    private static final String ORC = "org.apache.hadoop.hive.ql.io.orc.";
+    /** The longest value that old metastores store in a table parameter. */
+    private static final int PARAMETER_LENGTH = 4000;
 
-  private HiveTables() {}
+    private HiveTables() {}
 
-  static HiveTable read(Table table) {
-    String name = table.getDbName() + "." + table.getTableName();
-    Map<String, String> parameters = requireNonNullElse(table.getParameters(), Map.of());
-    StorageDescriptor storage = table.getSd();
-    if (String.valueOf(table.getTableType()).contains("VIEW")) { throw unsupported(name, "a view"); }
-    if (parameters.entrySet().stream().anyMatch(entry -> entry.getKey().equalsIgnoreCase("transactional") && Boolean.parseBoolean(entry.getValue()))) {
-      throw unsupported(name, "a transactional (ACID) table");
+    static HiveTable read(Table table) {
+        String name = table.getDbName() + "." + table.getTableName();
+        Map<String, String> parameters = requireNonNullElse(table.getParameters(), Map.of());
+        StorageDescriptor storage = table.getSd();
+        if (String.valueOf(table.getTableType()).contains("VIEW")) {
+            throw unsupported(name, "a view");
+        }
+        if (parameters.entrySet().stream()
+                .anyMatch(entry ->
+                        entry.getKey().equalsIgnoreCase("transactional") && Boolean.parseBoolean(entry.getValue()))) {
+            throw unsupported(name, "a transactional (ACID) table");
+        }
+        if (storage.getBucketColsSize() > 0 || parameters.containsKey(SPARK_SCHEMA + ".numBuckets")) {
+            throw unsupported(name, "a bucketed table");
+        }
+        if (storage.isStoredAsSubDirectories()) {
+            throw unsupported(name, "a list-bucketed table");
+        }
+        String provider =
+                parameters.getOrDefault("table_type", parameters.getOrDefault("spark.sql.sources.provider", "hive"));
+        if (!provider.matches("(?i)hive|parquet|orc")) {
+            throw unsupported(name, "a table of the format " + provider);
+        }
+        return new HiveTable(
+                storage.getLocation(),
+                format(storage, name),
+                struct(storage.getCols(), name),
+                struct(requireNonNullElse(table.getPartitionKeys(), List.of()), name),
+                parameters.containsKey(OURS),
+                parameters.containsKey(PARTITIONS_PENDING));
     }
-    if (storage.getBucketColsSize() > 0 || parameters.containsKey(SPARK_SCHEMA + ".numBuckets")) { throw unsupported(name, "a bucketed table"); }
-    if (storage.isStoredAsSubDirectories()) { throw unsupported(name, "a list-bucketed table"); }
-    String provider = parameters.getOrDefault("table_type", parameters.getOrDefault("spark.sql.sources.provider", "hive"));
-    if (!provider.matches("(?i)hive|parquet|orc")) { throw unsupported(name, "a table of the format " + provider); }
-    return new HiveTable(storage.getLocation(), format(storage, name), struct(storage.getCols(), name), struct(requireNonNullElse(table.getPartitionKeys(), List.of()), name),
-        parameters.containsKey(OURS), parameters.containsKey(PARTITIONS_PENDING));
-  }
 
-  static TableConfig.Format format(StorageDescriptor storage, String name) {
-    String input = String.valueOf(storage.getInputFormat());
-    if (!input.startsWith(PARQUET) && !input.startsWith(ORC)) { throw unsupported(name, (input.contains("Text") ? "a text table" : "a table") + " stored as " + input); }
-    return input.startsWith(ORC) ? TableConfig.Format.ORC : TableConfig.Format.PARQUET;
-  }
-
-  static Table describe(TableName name, HiveTable table) {
-    boolean orc = table.format() == TableConfig.Format.ORC;
-    StorageDescriptor storage = new StorageDescriptor(fields(table.columns()), table.location(),
-        orc ? ORC + "OrcInputFormat" : PARQUET + "MapredParquetInputFormat", orc ? ORC + "OrcOutputFormat" : PARQUET + "MapredParquetOutputFormat", false, -1,
-        new SerDeInfo(null, orc ? ORC + "OrcSerde" : PARQUET + "serde.ParquetHiveSerDe", Map.of("serialization.format", "1")), List.of(), List.of(), Map.of());
-    Map<String, String> parameters = new HashMap<>(Map.of("EXTERNAL", "TRUE", "DO_NOT_UPDATE_STATS", "true"));
-    if (table.ours()) { parameters.put(OURS, "true"); }
-    if (table.partitionsPending()) { parameters.put(PARTITIONS_PENDING, "true"); }
-    return new Table(name.table(), name.database(), System.getProperty("user.name"), (int) Instant.now().getEpochSecond(), 0, 0, storage,
-        fields(table.partitionColumns()), parameters, null, null, "EXTERNAL_TABLE");
-  }
-
-  /** The table with these columns. Those that stay the same keep their spelling and comments. */
-  static Table withColumns(Table table, StructType columns) {
-    Table changed = table.deepCopy();
-    HiveTable before = read(table);
-    List<FieldSchema> fields = fields(columns);
-    for (int i = 0; i < Math.min(fields.size(), before.columns().size()); i++) {
-      FieldSchema known = table.getSd().getCols().get(i);
-      boolean same = DataType.equalsIgnoreCaseAndNullability(before.columns().fields()[i].dataType(), columns.fields()[i].dataType());
-      fields.set(i, same ? known : new FieldSchema(known.getName(), fields.get(i).getType(), known.getComment()));
+    static TableConfig.Format format(StorageDescriptor storage, String name) {
+        String input = String.valueOf(storage.getInputFormat());
+        if (!input.startsWith(PARQUET) && !input.startsWith(ORC)) {
+            throw unsupported(name, (input.contains("Text") ? "a text table" : "a table") + " stored as " + input);
+        }
+        return input.startsWith(ORC) ? TableConfig.Format.ORC : TableConfig.Format.PARQUET;
     }
-    changed.getSd().setCols(fields);
-    // Spark keeps its own copy of the schema of a table that it made, and believes that one.
-    if (changed.getParameters().containsKey(SPARK_SCHEMA) || changed.getParameters().containsKey(SPARK_SCHEMA + ".numParts")) {
-      String json = new StructType(ArrayUtils.addAll(columns.fields(), before.partitionColumns().fields())).json();
-      changed.getParameters().keySet().removeIf(key -> key.equals(SPARK_SCHEMA) || key.startsWith(SPARK_SCHEMA + ".part."));
-      int parts = (json.length() + PARAMETER_LENGTH - 1) / PARAMETER_LENGTH;
-      changed.putToParameters(SPARK_SCHEMA + ".numParts", Integer.toString(parts));
-      IntStream.range(0, parts).forEach(part -> changed.putToParameters(SPARK_SCHEMA + ".part." + part, StringUtils.mid(json, part * PARAMETER_LENGTH, PARAMETER_LENGTH)));
+
+    static Table describe(TableName name, HiveTable table) {
+        boolean orc = table.format() == TableConfig.Format.ORC;
+        StorageDescriptor storage = new StorageDescriptor(
+                fields(table.columns()),
+                table.location(),
+                orc ? ORC + "OrcInputFormat" : PARQUET + "MapredParquetInputFormat",
+                orc ? ORC + "OrcOutputFormat" : PARQUET + "MapredParquetOutputFormat",
+                false,
+                -1,
+                new SerDeInfo(
+                        null,
+                        orc ? ORC + "OrcSerde" : PARQUET + "serde.ParquetHiveSerDe",
+                        Map.of("serialization.format", "1")),
+                List.of(),
+                List.of(),
+                Map.of());
+        Map<String, String> parameters = new HashMap<>(Map.of("EXTERNAL", "TRUE", "DO_NOT_UPDATE_STATS", "true"));
+        if (table.ours()) {
+            parameters.put(OURS, "true");
+        }
+        if (table.partitionsPending()) {
+            parameters.put(PARTITIONS_PENDING, "true");
+        }
+        return new Table(
+                name.table(),
+                name.database(),
+                System.getProperty("user.name"),
+                (int) Instant.now().getEpochSecond(),
+                0,
+                0,
+                storage,
+                fields(table.partitionColumns()),
+                parameters,
+                null,
+                null,
+                "EXTERNAL_TABLE");
     }
-    return changed;
-  }
 
-  private static List<FieldSchema> fields(StructType columns) {
-    return Arrays.stream(columns.fields()).map(column -> new FieldSchema(column.name().toLowerCase(Locale.ROOT), column.dataType().catalogString(), null))
-        .collect(Collectors.toCollection(ArrayList::new));
-  }
+    /** The table with these columns. Those that stay the same keep their spelling and comments. */
+    static Table withColumns(Table table, StructType columns) {
+        Table changed = table.deepCopy();
+        HiveTable before = read(table);
+        List<FieldSchema> fields = fields(columns);
+        for (int i = 0; i < Math.min(fields.size(), before.columns().size()); i++) {
+            FieldSchema known = table.getSd().getCols().get(i);
+            boolean same = DataType.equalsIgnoreCaseAndNullability(
+                    before.columns().fields()[i].dataType(), columns.fields()[i].dataType());
+            fields.set(
+                    i,
+                    same
+                            ? known
+                            : new FieldSchema(known.getName(), fields.get(i).getType(), known.getComment()));
+        }
+        changed.getSd().setCols(fields);
+        // Spark keeps its own copy of the schema of a table that it made, and believes that one.
+        if (changed.getParameters().containsKey(SPARK_SCHEMA)
+                || changed.getParameters().containsKey(SPARK_SCHEMA + ".numParts")) {
+            String json = new StructType(ArrayUtils.addAll(
+                            columns.fields(), before.partitionColumns().fields()))
+                    .json();
+            changed.getParameters()
+                    .keySet()
+                    .removeIf(key -> key.equals(SPARK_SCHEMA) || key.startsWith(SPARK_SCHEMA + ".part."));
+            int parts = (json.length() + PARAMETER_LENGTH - 1) / PARAMETER_LENGTH;
+            changed.putToParameters(SPARK_SCHEMA + ".numParts", Integer.toString(parts));
+            IntStream.range(0, parts)
+                    .forEach(part -> changed.putToParameters(
+                            SPARK_SCHEMA + ".part." + part,
+                            StringUtils.mid(json, part * PARAMETER_LENGTH, PARAMETER_LENGTH)));
+        }
+        return changed;
+    }
 
-  private static StructType struct(List<FieldSchema> fields, String table) {
-    return new StructType(fields.stream().map(field -> {
-      try {
-        return Names.field(field.getName(), CatalystSqlParser$.MODULE$.parseDataType(field.getType().replaceAll("(?<=struct<|,)([^,<:()`]+)(?=:)", "`$1`")));
-      } catch (Exception e) {
-        throw unsupported(table, "a table whose column " + field.getName() + " has the type " + field.getType());
-      }
-    }).toArray(StructField[]::new));
-  }
+    private static List<FieldSchema> fields(StructType columns) {
+        return Arrays.stream(columns.fields())
+                .map(column -> new FieldSchema(
+                        column.name().toLowerCase(Locale.ROOT),
+                        column.dataType().catalogString(),
+                        null))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
 
-  private static Failure unsupported(String name, String what) {
-    return Failure.fault("in the metastore, " + name + " is " + what + ", which Lakeward does not write; use a plain Parquet or ORC table, or another name");
-  }
+    private static StructType struct(List<FieldSchema> fields, String table) {
+        return new StructType(fields.stream()
+                .map(field -> {
+                    try {
+                        return Names.field(
+                                field.getName(),
+                                CatalystSqlParser$.MODULE$.parseDataType(
+                                        field.getType().replaceAll("(?<=struct<|,)([^,<:()`]+)(?=:)", "`$1`")));
+                    } catch (Exception e) {
+                        throw unsupported(
+                                table, "a table whose column " + field.getName() + " has the type " + field.getType());
+                    }
+                })
+                .toArray(StructField[]::new));
+    }
+
+    private static Failure unsupported(String name, String what) {
+        return Failure.fault("in the metastore, " + name + " is " + what
+                + ", which Lakeward does not write; use a plain Parquet or ORC table, or another name");
+    }
 }

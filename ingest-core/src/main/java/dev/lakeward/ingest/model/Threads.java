@@ -1,11 +1,15 @@
 package dev.lakeward.ingest.model;
 
 import java.util.concurrent.ThreadFactory;
+
 /** Makes the job's threads, none of which keeps the JVM alive. */
 public final class Threads {
-  private Threads() {}
+    private Threads() {}
 
-  public static ThreadFactory named(String name) {
-    return new org.apache.commons.lang3.concurrent.BasicThreadFactory.Builder().namingPattern("lakeward-" + name + "-%d").daemon(true).build();
-  }
+    public static ThreadFactory named(String name) {
+        return new org.apache.commons.lang3.concurrent.BasicThreadFactory.Builder()
+                .namingPattern("lakeward-" + name + "-%d")
+                .daemon(true)
+                .build();
+    }
 }

@@ -1,78 +1,89 @@
 package dev.lakeward.ingest.registry;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.lakeward.ingest.config.RegistryConfig;
 import dev.lakeward.ingest.model.Failure;
-import java.net.HttpURLConnection;
-import javax.net.ssl.HttpsURLConnection;
+import dev.lakeward.ingest.model.Json;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.lakeward.ingest.model.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.common.KafkaException;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import org.jspecify.annotations.Nullable;
 import java.io.OutputStream;
-import dev.lakeward.ingest.config.RegistryConfig;
-import javax.net.ssl.SSLSocketFactory;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
 import java.net.URI;
 import java.net.URL;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.net.Proxy;
+import java.util.Map;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.security.ssl.DefaultSslEngineFactory;
+import org.jspecify.annotations.Nullable;
+
 /** One HTTP exchange, with a registry's TLS, proxy and timeout settings. */
 final class Http {
-  private static final int LARGEST_BODY = 32 << 20;
+    private static final int LARGEST_BODY = 32 << 20;
 
-  record Response(int status, JsonNode body, @Nullable String retryAfter) {}
+    record Response(int status, JsonNode body, @Nullable String retryAfter) {}
 
-  private final RegistryConfig config;
-  private final @Nullable SSLSocketFactory sockets;
+    private final RegistryConfig config;
+    private final @Nullable SSLSocketFactory sockets;
 
-  Http(RegistryConfig config) {
-    this.config = config;
-    this.sockets = config.tls().isEmpty() ? null : sockets(config.tls());
-  }
-
-  /** A GET, or with a form, a POST. A body that is not JSON reads as missing. */
-  Response send(String url, Map<String, String> headers, @Nullable String form) throws IOException {
-    URL target = URI.create(url).toURL();
-    HttpURLConnection connection = (HttpURLConnection) (config.proxy() == null ? target.openConnection() : target.openConnection(new Proxy(Proxy.Type.HTTP, config.proxy())));
-    if (sockets != null && connection instanceof HttpsURLConnection secure) {
-      secure.setSSLSocketFactory(sockets);
-      if ("".equals(config.tls().get("ssl.endpoint.identification.algorithm"))) { secure.setHostnameVerifier((host, session) -> true); }
+    Http(RegistryConfig config) {
+        this.config = config;
+        this.sockets = config.tls().isEmpty() ? null : sockets(config.tls());
     }
-    connection.setConnectTimeout((int) config.timeout().toMillis());
-    connection.setReadTimeout((int) config.timeout().toMillis());
-    connection.setRequestProperty("Accept", "application/vnd.schemaregistry.v1+json, application/json");
-    headers.forEach(connection::setRequestProperty);
-    if (form != null) {
-      connection.setDoOutput(true);
-      try (OutputStream out = connection.getOutputStream()) {
-        out.write(form.getBytes(UTF_8));
-      }
-    }
-    int status = connection.getResponseCode();
-    try (InputStream in = status >= 400 ? connection.getErrorStream() : connection.getInputStream()) {
-      return new Response(status, parse(in == null ? new byte[0] : in.readNBytes(LARGEST_BODY)), connection.getHeaderField("Retry-After"));
-    }
-  }
 
-  private static JsonNode parse(byte[] body) {
-    try {
-      return Json.MAPPER.readTree(body);
-    } catch (IOException e) {
-      return MissingNode.getInstance();
+    /** A GET, or with a form, a POST. A body that is not JSON reads as missing. */
+    Response send(String url, Map<String, String> headers, @Nullable String form) throws IOException {
+        URL target = URI.create(url).toURL();
+        HttpURLConnection connection = (HttpURLConnection)
+                (config.proxy() == null
+                        ? target.openConnection()
+                        : target.openConnection(new Proxy(Proxy.Type.HTTP, config.proxy())));
+        if (sockets != null && connection instanceof HttpsURLConnection secure) {
+            secure.setSSLSocketFactory(sockets);
+            if ("".equals(config.tls().get("ssl.endpoint.identification.algorithm"))) {
+                secure.setHostnameVerifier((host, session) -> true);
+            }
+        }
+        connection.setConnectTimeout((int) config.timeout().toMillis());
+        connection.setReadTimeout((int) config.timeout().toMillis());
+        connection.setRequestProperty("Accept", "application/vnd.schemaregistry.v1+json, application/json");
+        headers.forEach(connection::setRequestProperty);
+        if (form != null) {
+            connection.setDoOutput(true);
+            try (OutputStream out = connection.getOutputStream()) {
+                out.write(form.getBytes(UTF_8));
+            }
+        }
+        int status = connection.getResponseCode();
+        try (InputStream in = status >= 400 ? connection.getErrorStream() : connection.getInputStream()) {
+            return new Response(
+                    status,
+                    parse(in == null ? new byte[0] : in.readNBytes(LARGEST_BODY)),
+                    connection.getHeaderField("Retry-After"));
+        }
     }
-  }
 
-  /** The keys are Kafka's, so Kafka's code reads them, PEM included. */
-  private static SSLSocketFactory sockets(Map<String, String> tls) {
-    try (DefaultSslEngineFactory factory = new DefaultSslEngineFactory()) {
-      factory.configure(new ConfigDef().withClientSslSupport().parse(tls));
-      return factory.sslContext().getSocketFactory();
-    } catch (KafkaException e) {
-      throw Failure.fault("cannot use the schema.registry.ssl.* settings; check the stores' paths and passwords", e);
+    private static JsonNode parse(byte[] body) {
+        try {
+            return Json.MAPPER.readTree(body);
+        } catch (IOException e) {
+            return MissingNode.getInstance();
+        }
     }
-  }
+
+    /** The keys are Kafka's, so Kafka's code reads them, PEM included. */
+    private static SSLSocketFactory sockets(Map<String, String> tls) {
+        try (DefaultSslEngineFactory factory = new DefaultSslEngineFactory()) {
+            factory.configure(new ConfigDef().withClientSslSupport().parse(tls));
+            return factory.sslContext().getSocketFactory();
+        } catch (KafkaException e) {
+            throw Failure.fault(
+                    "cannot use the schema.registry.ssl.* settings; check the stores' paths and passwords", e);
+        }
+    }
 }

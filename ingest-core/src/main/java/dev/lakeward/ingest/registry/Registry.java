@@ -1,117 +1,147 @@
 package dev.lakeward.ingest.registry;
 
-import java.util.ArrayList;
-import dev.lakeward.ingest.model.BadValue;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.lang3.EnumUtils;
-import dev.lakeward.ingest.model.Failure;
-import java.util.HashSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakeward.ingest.config.RegistryConfig;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.SchemaText;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.lakeward.ingest.config.RegistryConfig;
-import dev.lakeward.ingest.model.SchemaText;
 import java.util.Set;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.lang3.EnumUtils;
+
 /** One Schema Registry. What cannot change, a schema by id or by version, is fetched once for all tables. */
 public final class Registry {
-  private static final int UNKNOWN_SCHEMA = 40403;
-  private static final int MOST_REFERENCES = 1000;
+    private static final int UNKNOWN_SCHEMA = 40403;
+    private static final int MOST_REFERENCES = 1000;
 
-  private final RegistryConfig config;
-  private final RegistryRequests requests;
-  private final Map<String, JsonNode> immutable = new ConcurrentHashMap<>();
+    private final RegistryConfig config;
+    private final RegistryRequests requests;
+    private final Map<String, JsonNode> immutable = new ConcurrentHashMap<>();
 
-  public Registry(RegistryConfig config) {
-    this.config = config;
-    this.requests = new RegistryRequests(config);
-  }
+    public Registry(RegistryConfig config) {
+        this.config = config;
+        this.requests = new RegistryRequests(config);
+    }
 
-  /** A version of a subject, or its {@code latest}. */
-  public SchemaText version(String subject, String version) {
-    JsonNode found = fetchVersion(subject, version, false);
-    // Most records are written with it, which saves looking their id up.
-    if (found.path("id").isInt()) { immutable.putIfAbsent(context(subject) + "/schemas/ids/" + found.get("id").asInt(), found); }
-    return resolve(found, context(subject));
-  }
-
-  /** The schema of that id, unless the registry is healthy and has none. The subject chooses the context. */
-  public Optional<SchemaText> byId(String id, String subject) { return find("/schemas/ids/" + id, subject); }
-
-  public Optional<SchemaText> byGuid(String guid, String subject) { return find("/schemas/guids/" + guid, subject); }
-
-  private Optional<SchemaText> find(String path, String subject) {
-    String context = context(subject);
-    JsonNode found = immutable.get(context + path);
-    if (found == null) {
-      Http.Response response = requests.get(path + "?subject=" + encode(subject));
-      // With another naming strategy, the schema is not under the topic's subject.
-      if (response.status() == 404 && context.isEmpty()) { response = requests.get(path); }
-      if (response.status() == 404) {
-        if (response.body().path("error_code").asInt() != UNKNOWN_SCHEMA && !isHealthy(subject)) {
-          throw Failure.outage(config + " answers 404 to " + path + " as no schema registry would; check the URL, and any proxy before it");
+    /** A version of a subject, or its {@code latest}. */
+    public SchemaText version(String subject, String version) {
+        JsonNode found = fetchVersion(subject, version, false);
+        // Most records are written with it, which saves looking their id up.
+        if (found.path("id").isInt()) {
+            immutable.putIfAbsent(
+                    context(subject) + "/schemas/ids/" + found.get("id").asInt(), found);
         }
-        return Optional.empty();
-      }
-      found = requireSchema(response.body(), path);
-      immutable.put(context + path, found);
+        return resolve(found, context(subject));
     }
-    return Optional.of(resolve(found, context));
-  }
 
-  private boolean isHealthy(String subject) {
-    return requests.get("/subjects/" + encode(subject) + "/versions/latest").status() == 200 || requests.get("/subjects").body().isArray();
-  }
-
-  private JsonNode fetchVersion(String subject, String version, boolean referenced) {
-    String path = "/subjects/" + encode(subject) + "/versions/" + encode(version);
-    JsonNode found = immutable.get(path);
-    if (found == null) {
-      Http.Response response = requests.get(path);
-      // Old records may still refer to a version that was deleted.
-      if (response.status() == 404 && referenced) { response = requests.get(path + "?deleted=true"); }
-      if (response.status() == 404) {
-        throw Failure.missing("the schema registry " + config + " has no subject " + subject + (version.equals("latest") ? "" : " at version " + version)
-            + "; register the schema, or correct the schema's URL");
-      }
-      found = requireSchema(response.body(), path);
-      if (!version.equals("latest")) { immutable.put(path, found); }
+    /** The schema of that id, unless the registry is healthy and has none. The subject chooses the context. */
+    public Optional<SchemaText> byId(String id, String subject) {
+        return find("/schemas/ids/" + id, subject);
     }
-    return found;
-  }
 
-  private JsonNode requireSchema(JsonNode body, String path) {
-    if (!body.path("schema").isTextual()) { throw Failure.outage(config + " answered " + path + " with no schema; check the URL"); }
-    return body;
-  }
-
-  private SchemaText resolve(JsonNode schema, String context) {
-    String type = schema.path("schemaType").asText("AVRO");
-    SchemaText.Language language = EnumUtils.getEnumIgnoreCase(SchemaText.Language.class, type);
-    if (language == null) { throw Failure.fault("the registry gives a schema of type " + BadValue.quote(type) + "; Lakeward reads AVRO, JSON and PROTOBUF"); }
-    List<SchemaText.Reference> references = new ArrayList<>();
-    collect(schema, context, new HashSet<>(), references);
-    return new SchemaText(language, schema.get("schema").asText(), references);
-  }
-
-  private void collect(JsonNode schema, String context, Set<String> seen, List<SchemaText.Reference> references) {
-    for (JsonNode reference : schema.path("references")) {
-      if (seen.size() > MOST_REFERENCES) { throw Failure.fault("a schema has more than the limit of " + MOST_REFERENCES + " references"); }
-      if (seen.add(reference.path("name").asText())) {
-        String named = reference.path("subject").asText();
-        String subject = context(named).isEmpty() ? context + named : named;
-        int version = reference.path("version").asInt(-1);
-        JsonNode found = fetchVersion(subject, version < 0 ? "latest" : Integer.toString(version), true);
-        collect(found, context(subject), seen, references);
-        references.add(new SchemaText.Reference(reference.path("name").asText(), found.get("schema").asText()));
-      }
+    public Optional<SchemaText> byGuid(String guid, String subject) {
+        return find("/schemas/guids/" + guid, subject);
     }
-  }
 
-  /** The {@code :.name:} that starts a qualified subject. */
-  private static String context(String subject) { return subject.startsWith(":.") ? subject.substring(0, subject.indexOf(':', 1) + 1) : ""; }
+    private Optional<SchemaText> find(String path, String subject) {
+        String context = context(subject);
+        JsonNode found = immutable.get(context + path);
+        if (found == null) {
+            Http.Response response = requests.get(path + "?subject=" + encode(subject));
+            // With another naming strategy, the schema is not under the topic's subject.
+            if (response.status() == 404 && context.isEmpty()) {
+                response = requests.get(path);
+            }
+            if (response.status() == 404) {
+                if (response.body().path("error_code").asInt() != UNKNOWN_SCHEMA && !isHealthy(subject)) {
+                    throw Failure.outage(config + " answers 404 to " + path
+                            + " as no schema registry would; check the URL, and any proxy before it");
+                }
+                return Optional.empty();
+            }
+            found = requireSchema(response.body(), path);
+            immutable.put(context + path, found);
+        }
+        return Optional.of(resolve(found, context));
+    }
 
-  private static String encode(String text) { return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("%3A", ":"); }
+    private boolean isHealthy(String subject) {
+        return requests.get("/subjects/" + encode(subject) + "/versions/latest").status() == 200
+                || requests.get("/subjects").body().isArray();
+    }
+
+    private JsonNode fetchVersion(String subject, String version, boolean referenced) {
+        String path = "/subjects/" + encode(subject) + "/versions/" + encode(version);
+        JsonNode found = immutable.get(path);
+        if (found == null) {
+            Http.Response response = requests.get(path);
+            // Old records may still refer to a version that was deleted.
+            if (response.status() == 404 && referenced) {
+                response = requests.get(path + "?deleted=true");
+            }
+            if (response.status() == 404) {
+                throw Failure.missing("the schema registry " + config + " has no subject " + subject
+                        + (version.equals("latest") ? "" : " at version " + version)
+                        + "; register the schema, or correct the schema's URL");
+            }
+            found = requireSchema(response.body(), path);
+            if (!version.equals("latest")) {
+                immutable.put(path, found);
+            }
+        }
+        return found;
+    }
+
+    private JsonNode requireSchema(JsonNode body, String path) {
+        if (!body.path("schema").isTextual()) {
+            throw Failure.outage(config + " answered " + path + " with no schema; check the URL");
+        }
+        return body;
+    }
+
+    private SchemaText resolve(JsonNode schema, String context) {
+        String type = schema.path("schemaType").asText("AVRO");
+        SchemaText.Language language = EnumUtils.getEnumIgnoreCase(SchemaText.Language.class, type);
+        if (language == null) {
+            throw Failure.fault("the registry gives a schema of type " + BadValue.quote(type)
+                    + "; Lakeward reads AVRO, JSON and PROTOBUF");
+        }
+        List<SchemaText.Reference> references = new ArrayList<>();
+        collect(schema, context, new HashSet<>(), references);
+        return new SchemaText(language, schema.get("schema").asText(), references);
+    }
+
+    private void collect(JsonNode schema, String context, Set<String> seen, List<SchemaText.Reference> references) {
+        for (JsonNode reference : schema.path("references")) {
+            if (seen.size() > MOST_REFERENCES) {
+                throw Failure.fault("a schema has more than the limit of " + MOST_REFERENCES + " references");
+            }
+            if (seen.add(reference.path("name").asText())) {
+                String named = reference.path("subject").asText();
+                String subject = context(named).isEmpty() ? context + named : named;
+                int version = reference.path("version").asInt(-1);
+                JsonNode found = fetchVersion(subject, version < 0 ? "latest" : Integer.toString(version), true);
+                collect(found, context(subject), seen, references);
+                references.add(new SchemaText.Reference(
+                        reference.path("name").asText(), found.get("schema").asText()));
+            }
+        }
+    }
+
+    /** The {@code :.name:} that starts a qualified subject. */
+    private static String context(String subject) {
+        return subject.startsWith(":.") ? subject.substring(0, subject.indexOf(':', 1) + 1) : "";
+    }
+
+    private static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("%3A", ":");
+    }
 }

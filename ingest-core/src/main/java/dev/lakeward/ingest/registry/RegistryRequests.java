@@ -1,90 +1,117 @@
 package dev.lakeward.ingest.registry;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import dev.lakeward.ingest.model.Failure;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.ObjectUtils;
-import java.util.Optional;
-import dev.lakeward.ingest.config.RegistryConfig;
-import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
 import dev.failsafe.ExecutionContext;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
+import dev.lakeward.ingest.config.RegistryConfig;
+import dev.lakeward.ingest.model.Failure;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /** GETs from a registry, with credentials, back-off, and failover between its servers. */
 final class RegistryRequests {
-  private static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504);
+    private static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504);
 
-  private final RegistryConfig config;
-  private final Http http;
-  private final @Nullable OAuthTokens tokens;
-  private final RetryPolicy<Http.Response> retry;
-  private final AtomicInteger preferred = new AtomicInteger();
-  private volatile Instant quietUntil = Instant.MIN;
+    private final RegistryConfig config;
+    private final Http http;
+    private final @Nullable OAuthTokens tokens;
+    private final RetryPolicy<Http.Response> retry;
+    private final AtomicInteger preferred = new AtomicInteger();
+    private volatile Instant quietUntil = Instant.MIN;
 
-  RegistryRequests(RegistryConfig config) {
-    this.config = config;
-    this.http = new Http(config);
-    this.tokens = config.oauth() == null ? null : new OAuthTokens(config.oauth(), http);
-    this.retry = RetryPolicy.<Http.Response>builder().handle(IOException.class).handleResultIf(this::mayPass)
-        .abortIf((response, thrown) -> Instant.now().plus(config.longestWait()).isBefore(quietUntil))
-        .withMaxRetries(config.retries()).withDelayFn(this::delay).build();
-  }
-
-  /** The JSON of a 200 or a 404. Anything else is an outage, so that it is never taken for bad data. */
-  Http.Response get(String path) {
-    if (Instant.now().plus(config.longestWait()).isBefore(quietUntil)) {
-      throw Failure.outage("the schema registry " + config + " asked not to be called before " + quietUntil);
+    RegistryRequests(RegistryConfig config) {
+        this.config = config;
+        this.http = new Http(config);
+        this.tokens = config.oauth() == null ? null : new OAuthTokens(config.oauth(), http);
+        this.retry = RetryPolicy.<Http.Response>builder()
+                .handle(IOException.class)
+                .handleResultIf(this::mayPass)
+                .abortIf((response, thrown) ->
+                        Instant.now().plus(config.longestWait()).isBefore(quietUntil))
+                .withMaxRetries(config.retries())
+                .withDelayFn(this::delay)
+                .build();
     }
-    Http.Response response;
-    try {
-      response = Failsafe.with(retry).get(() -> askEachServer(path));
-    } catch (FailsafeException | IllegalArgumentException e) {
-      throw Failure.outage("cannot reach the schema registry " + config, e);
-    }
-    if (response.status() == 404 || (response.status() == 200 && !response.body().isMissingNode())) { return response; }
-    String advice = response.status() == 401 || response.status() == 403 ? "; check the registry's credentials" : "; check the registry and its URL";
-    throw Failure.outage("the schema registry " + config + " answered " + response.status() + " to " + path
-        + (response.body().has("message") ? " (" + StringUtils.abbreviate(response.body().get("message").asText(), 200) + ")" : "") + advice);
-  }
 
-  private Http.Response askEachServer(String path) throws IOException {
-    int first = preferred.get();
-    for (int tried = 1; ; tried++) {
-      int server = (first + tried - 1) % config.servers().size();
-      boolean last = tried == config.servers().size();
-      try {
-        Http.Response response = ask(config.servers().get(server), path);
-        if (last || response.status() < 500) {
-          preferred.set(server);
-          return response;
+    /** The JSON of a 200 or a 404. Anything else is an outage, so that it is never taken for bad data. */
+    Http.Response get(String path) {
+        if (Instant.now().plus(config.longestWait()).isBefore(quietUntil)) {
+            throw Failure.outage("the schema registry " + config + " asked not to be called before " + quietUntil);
         }
-      } catch (IOException e) {
-        if (last) { throw e; }
-      }
+        Http.Response response;
+        try {
+            response = Failsafe.with(retry).get(() -> askEachServer(path));
+        } catch (FailsafeException | IllegalArgumentException e) {
+            throw Failure.outage("cannot reach the schema registry " + config, e);
+        }
+        if (response.status() == 404
+                || (response.status() == 200 && !response.body().isMissingNode())) {
+            return response;
+        }
+        String advice = response.status() == 401 || response.status() == 403
+                ? "; check the registry's credentials"
+                : "; check the registry and its URL";
+        throw Failure.outage("the schema registry " + config + " answered " + response.status() + " to " + path
+                + (response.body().has("message")
+                        ? " ("
+                                + StringUtils.abbreviate(
+                                        response.body().get("message").asText(), 200) + ")"
+                        : "")
+                + advice);
     }
-  }
 
-  private Http.Response ask(RegistryConfig.Server server, String path) throws IOException {
-    Map<String, String> headers = new HashMap<>(config.headers());
-    Optional.ofNullable(tokens != null ? tokens.authorization() : server.authorization()).ifPresent(value -> headers.put("Authorization", value));
-    Http.Response response = http.send(server.url() + path, headers, null);
-    if (response.status() == 401 && tokens != null) { tokens.forget(); }
-    if (response.retryAfter() != null && response.retryAfter().matches("\\d{1,5}")) { quietUntil = Instant.now().plusSeconds(Long.parseLong(response.retryAfter())); }
-    return response;
-  }
+    private Http.Response askEachServer(String path) throws IOException {
+        int first = preferred.get();
+        for (int tried = 1; ; tried++) {
+            int server = (first + tried - 1) % config.servers().size();
+            boolean last = tried == config.servers().size();
+            try {
+                Http.Response response = ask(config.servers().get(server), path);
+                if (last || response.status() < 500) {
+                    preferred.set(server);
+                    return response;
+                }
+            } catch (IOException e) {
+                if (last) {
+                    throw e;
+                }
+            }
+        }
+    }
 
-  private boolean mayPass(Http.Response response) { return PASSING.contains(response.status()) || (response.status() == 401 && tokens != null); }
+    private Http.Response ask(RegistryConfig.Server server, String path) throws IOException {
+        Map<String, String> headers = new HashMap<>(config.headers());
+        Optional.ofNullable(tokens != null ? tokens.authorization() : server.authorization())
+                .ifPresent(value -> headers.put("Authorization", value));
+        Http.Response response = http.send(server.url() + path, headers, null);
+        if (response.status() == 401 && tokens != null) {
+            tokens.forget();
+        }
+        if (response.retryAfter() != null && response.retryAfter().matches("\\d{1,5}")) {
+            quietUntil = Instant.now().plusSeconds(Long.parseLong(response.retryAfter()));
+        }
+        return response;
+    }
 
-  private Duration delay(ExecutionContext<Http.Response> context) {
-    Instant now = Instant.now();
-    Duration backOff = ObjectUtils.min(config.firstWait().multipliedBy(1L << Math.min(20, Math.max(0, context.getAttemptCount() - 1))), config.longestWait());
-    return quietUntil.isAfter(now) ? ObjectUtils.max(backOff, Duration.between(now, quietUntil)) : backOff;
-  }
+    private boolean mayPass(Http.Response response) {
+        return PASSING.contains(response.status()) || (response.status() == 401 && tokens != null);
+    }
+
+    private Duration delay(ExecutionContext<Http.Response> context) {
+        Instant now = Instant.now();
+        Duration backOff = ObjectUtils.min(
+                config.firstWait().multipliedBy(1L << Math.min(20, Math.max(0, context.getAttemptCount() - 1))),
+                config.longestWait());
+        return quietUntil.isAfter(now) ? ObjectUtils.max(backOff, Duration.between(now, quietUntil)) : backOff;
+    }
 }

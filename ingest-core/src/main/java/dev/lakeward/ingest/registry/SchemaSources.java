@@ -1,43 +1,57 @@
 package dev.lakeward.ingest.registry;
 
-import java.util.concurrent.ConcurrentHashMap;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakeward.ingest.config.RegistryConfig;
+import dev.lakeward.ingest.config.SchemaConfig;
 import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakeward.ingest.model.SchemaText;
+import dev.lakeward.ingest.storage.Storage;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.lakeward.ingest.config.RegistryConfig;
-import dev.lakeward.ingest.config.SchemaConfig;
-import dev.lakeward.ingest.model.SchemaText;
-import dev.lakeward.ingest.storage.Storage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+
 /** Reads schemas from wherever the configuration says they are. Tables with equal registry settings share a client. */
 public final class SchemaSources {
-  private final Storage storage;
-  private final Map<RegistryConfig, Registry> registries = new ConcurrentHashMap<>();
+    private final Storage storage;
+    private final Map<RegistryConfig, Registry> registries = new ConcurrentHashMap<>();
 
-  public SchemaSources(Storage storage) { this.storage = storage; }
-
-  public Registry registry(RegistryConfig config) { return registries.computeIfAbsent(config, Registry::new); }
-
-  public SchemaText read(SchemaConfig.Location location) {
-    if (location instanceof SchemaConfig.InRegistry registered) { return registry(registered.registry()).version(registered.subject(), registered.version()); }
-    String path = ((SchemaConfig.InFile) location).path();
-    String text = StringUtils.removeStart(storage.readText(storage.qualify(path))
-        .orElseThrow(() -> Failure.missing("there is no schema file " + path + "; create it or correct the path")), "\uFEFF");
-    return new SchemaText(path.toLowerCase(Locale.ROOT).endsWith(".proto") ? SchemaText.Language.PROTOBUF : language(text), text, List.of());
-  }
-
-  private static SchemaText.Language language(String text) {
-    try {
-      JsonNode root = Json.read(text, JsonNode.class);
-      boolean jsonSchema = Stream.of("$schema", "$ref", "properties", "oneOf", "anyOf", "allOf").anyMatch(root::has);
-      return jsonSchema && !root.has("fields") ? SchemaText.Language.JSON : SchemaText.Language.AVRO;
-    } catch (IllegalArgumentException e) {
-      // Avro allows comments, and its parser says what else is wrong.
-      return SchemaText.Language.AVRO;
+    public SchemaSources(Storage storage) {
+        this.storage = storage;
     }
-  }
+
+    public Registry registry(RegistryConfig config) {
+        return registries.computeIfAbsent(config, Registry::new);
+    }
+
+    public SchemaText read(SchemaConfig.Location location) {
+        if (location instanceof SchemaConfig.InRegistry registered) {
+            return registry(registered.registry()).version(registered.subject(), registered.version());
+        }
+        String path = ((SchemaConfig.InFile) location).path();
+        String text = StringUtils.removeStart(
+                storage.readText(storage.qualify(path))
+                        .orElseThrow(() ->
+                                Failure.missing("there is no schema file " + path + "; create it or correct the path")),
+                "\uFEFF");
+        return new SchemaText(
+                path.toLowerCase(Locale.ROOT).endsWith(".proto") ? SchemaText.Language.PROTOBUF : language(text),
+                text,
+                List.of());
+    }
+
+    private static SchemaText.Language language(String text) {
+        try {
+            JsonNode root = Json.read(text, JsonNode.class);
+            boolean jsonSchema = Stream.of("$schema", "$ref", "properties", "oneOf", "anyOf", "allOf")
+                    .anyMatch(root::has);
+            return jsonSchema && !root.has("fields") ? SchemaText.Language.JSON : SchemaText.Language.AVRO;
+        } catch (IllegalArgumentException e) {
+            // Avro allows comments, and its parser says what else is wrong.
+            return SchemaText.Language.AVRO;
+        }
+    }
 }

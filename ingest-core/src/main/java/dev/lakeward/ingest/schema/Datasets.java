@@ -1,56 +1,81 @@
 package dev.lakeward.ingest.schema;
 
-import org.apache.spark.sql.types.ArrayType;
+import dev.lakeward.ingest.model.Failure;
 import java.util.Arrays;
 import java.util.Collection;
-import org.apache.spark.sql.Column;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.types.DecimalType;
-import dev.lakeward.ingest.model.Failure;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
+
 /** Moves between Spark's datasets and the rows under them, with no conversion of values. */
 public final class Datasets {
-  private Datasets() {}
+    private Datasets() {}
 
-  public static Dataset<Row> of(SparkSession spark, JavaRDD<InternalRow> rows, StructType schema) { return spark.internalCreateDataFrame(rows.rdd(), schema, false); }
-
-  public static Dataset<Row> empty(SparkSession spark, StructType schema) { return of(spark, JavaSparkContext.fromSparkContext(spark.sparkContext()).emptyRDD(), schema); }
-
-  /** Each row is only valid until the next is asked for. */
-  public static JavaRDD<InternalRow> rows(Dataset<Row> dataset) { return dataset.queryExecution().toRdd().toJavaRDD(); }
-
-  public static Column column(String name) { return functions.col(Names.quoted(name)); }
-
-  public static Column[] columns(Collection<String> names) { return names.stream().map(Datasets::column).toArray(Column[]::new); }
-
-  /** Enough tasks for so many rows, and no more, since each task makes files. */
-  public static int tasksFor(SparkSession spark, long rows) {
-    return (int) Math.max(Math.min(spark.sparkContext().defaultParallelism(), rows / 50_000), rows / 1_000_000 + 1);
-  }
-
-  /** The columns in which the result of a user's SQL is stored. */
-  public static StructType storable(StructType result) { return (StructType) storable(result, ""); }
-
-  private static DataType storable(DataType type, String name) {
-    if (type instanceof StructType struct) {
-      return Names.struct(Arrays.stream(struct.fields()).map(field -> Names.field(field.name(), storable(field.dataType(), field.name()))).toList());
+    public static Dataset<Row> of(SparkSession spark, JavaRDD<InternalRow> rows, StructType schema) {
+        return spark.internalCreateDataFrame(rows.rdd(), schema, false);
     }
-    if (type instanceof ArrayType array) { return new ArrayType(storable(array.elementType(), name), true); }
-    if (type instanceof MapType map) { return new MapType(storable(map.keyType(), name), storable(map.valueType(), name), true); }
-    return type instanceof DecimalType ? type : switch (type.typeName()) {
-      case "void" -> DataTypes.StringType;
-      case "byte", "short" -> DataTypes.IntegerType;
-      case "timestamp_ntz" -> DataTypes.TimestampType;
-      case "boolean", "integer", "long", "float", "double", "string", "binary", "date", "timestamp" -> type;
-      default -> throw Failure.fault("column " + name + " is " + type.catalogString() + ", which a table cannot store; cast it");
-    };
-  }
+
+    public static Dataset<Row> empty(SparkSession spark, StructType schema) {
+        return of(spark, JavaSparkContext.fromSparkContext(spark.sparkContext()).emptyRDD(), schema);
+    }
+
+    /** Each row is only valid until the next is asked for. */
+    public static JavaRDD<InternalRow> rows(Dataset<Row> dataset) {
+        return dataset.queryExecution().toRdd().toJavaRDD();
+    }
+
+    public static Column column(String name) {
+        return functions.col(Names.quoted(name));
+    }
+
+    public static Column[] columns(Collection<String> names) {
+        return names.stream().map(Datasets::column).toArray(Column[]::new);
+    }
+
+    /** Enough tasks for so many rows, and no more, since each task makes files. */
+    public static int tasksFor(SparkSession spark, long rows) {
+        return (int) Math.max(Math.min(spark.sparkContext().defaultParallelism(), rows / 50_000), rows / 1_000_000 + 1);
+    }
+
+    /** The columns in which the result of a user's SQL is stored. */
+    public static StructType storable(StructType result) {
+        return (StructType) storable(result, "");
+    }
+
+    private static DataType storable(DataType type, String name) {
+        if (type instanceof StructType struct) {
+            return Names.struct(Arrays.stream(struct.fields())
+                    .map(field -> Names.field(field.name(), storable(field.dataType(), field.name())))
+                    .toList());
+        }
+        if (type instanceof ArrayType array) {
+            return new ArrayType(storable(array.elementType(), name), true);
+        }
+        if (type instanceof MapType map) {
+            return new MapType(storable(map.keyType(), name), storable(map.valueType(), name), true);
+        }
+        return type instanceof DecimalType
+                ? type
+                : switch (type.typeName()) {
+                    case "void" -> DataTypes.StringType;
+                    case "byte", "short" -> DataTypes.IntegerType;
+                    case "timestamp_ntz" -> DataTypes.TimestampType;
+                    case "boolean", "integer", "long", "float", "double", "string", "binary", "date", "timestamp" ->
+                        type;
+                    default ->
+                        throw Failure.fault("column " + name + " is " + type.catalogString()
+                                + ", which a table cannot store; cast it");
+                };
+    }
 }

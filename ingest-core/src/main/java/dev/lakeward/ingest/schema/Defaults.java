@@ -1,15 +1,20 @@
 package dev.lakeward.ingest.schema;
 
-import org.apache.spark.sql.types.DataType;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.types.DataType;
+
 /** The default values that a schema declares for its fields, by folded name. Arrays and maps pass on those of their elements. */
 public record Defaults(Map<String, Value> values, Map<String, Defaults> nested) {
-  public static final Defaults NONE = new Defaults(Map.of(), Map.of());
+    public static final Defaults NONE = new Defaults(Map.of(), Map.of());
 
-  public record Value(DataType type, Object value) {}
+    public record Value(DataType type, Object value) {}
 
-  public Optional<Value> of(String field) { return Optional.ofNullable(values.get(Names.fold(field))); }
+    public Optional<Value> of(String field) {
+        return Optional.ofNullable(values.get(Names.fold(field)));
+    }
 
-  public Defaults inside(String field) { return nested.getOrDefault(Names.fold(field), NONE); }
+    public Defaults inside(String field) {
+        return nested.getOrDefault(Names.fold(field), NONE);
+    }
 }

@@ -1,120 +1,161 @@
 package dev.lakeward.ingest.schema;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
 import dev.lakeward.ingest.config.DecodeConfig;
 import dev.lakeward.ingest.model.Failure;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import java.time.ZoneOffset;
+
 /** Decides a table's columns when records bring other fields or types. */
 public final class Evolution {
-  private static final String PARTITION = "lakeward.partition";
+    private static final String PARTITION = "lakeward.partition";
 
-  private Evolution() {}
+    private Evolution() {}
 
-  /** A partition column keeps its type for good, and takes any value that can be spelled in it. */
-  public static StructField asPartition(StructField column) {
-    return new StructField(column.name(), column.dataType(), true, new MetadataBuilder().putBoolean(PARTITION, true).build());
-  }
-
-  static boolean isPartition(StructField column) { return column.metadata().contains(PARTITION); }
-
-  /** The columns that a table with the {@code stored} ones needs for records of the {@code incoming} schemas. */
-  public static StructType evolve(StructType stored, List<StructType> incoming, DecodeConfig.Evolution policy, Widening widening) {
-    if (policy == DecodeConfig.Evolution.ADD) { return (StructType) restrict(stored, merge(stored, incoming), widening); }
-    for (StructType schema : incoming) {
-      // Refuses the changes of type that no policy takes.
-      merge(stored, List.of(schema));
-      if (policy == DecodeConfig.Evolution.MATCH) { requireMatch(stored, schema, "", widening); }
+    /** A partition column keeps its type for good, and takes any value that can be spelled in it. */
+    public static StructField asPartition(StructField column) {
+        return new StructField(
+                column.name(),
+                column.dataType(),
+                true,
+                new MetadataBuilder().putBoolean(PARTITION, true).build());
     }
-    return stored;
-  }
 
-  /** Every field of all the schemas, in the order in which they appear, at the widest of its types. */
-  public static StructType merge(StructType first, List<StructType> others) {
-    StructType merged = first;
-    for (StructType other : others) { merged = (StructType) merge(merged, other, "", false); }
-    return merged;
-  }
+    static boolean isPartition(StructField column) {
+        return column.metadata().contains(PARTITION);
+    }
 
-  static Failure refusal(String field, DataType column, DataType incoming) {
-    return Failure.fault("field " + field + " is " + column.catalogString() + " in the table and " + incoming.catalogString()
-        + " in the records, and one column cannot hold both; give the new type a new field name, or load a new table");
-  }
-
-  private static DataType merge(DataType column, DataType incoming, String path, boolean lenient) {
-    if (column.equals(incoming)) { return column; }
-    if (column instanceof StructType struct && incoming instanceof StructType other) {
-      List<StructField> fields = new ArrayList<>(List.of(struct.fields()));
-      Map<String, Integer> places = Names.index(struct);
-      for (StructField field : other.fields()) {
-        Integer place = places.get(Names.fold(field.name()));
-        if (place == null) {
-          fields.add(field);
-        } else {
-          StructField known = fields.get(place);
-          fields.set(place, retyped(known, merge(known.dataType(), field.dataType(), child(path, known), isPartition(known))));
+    /** The columns that a table with the {@code stored} ones needs for records of the {@code incoming} schemas. */
+    public static StructType evolve(
+            StructType stored, List<StructType> incoming, DecodeConfig.Evolution policy, Widening widening) {
+        if (policy == DecodeConfig.Evolution.ADD) {
+            return (StructType) restrict(stored, merge(stored, incoming), widening);
         }
-      }
-      return new StructType(fields.toArray(StructField[]::new));
+        for (StructType schema : incoming) {
+            // Refuses the changes of type that no policy takes.
+            merge(stored, List.of(schema));
+            if (policy == DecodeConfig.Evolution.MATCH) {
+                requireMatch(stored, schema, "", widening);
+            }
+        }
+        return stored;
     }
-    if (column instanceof ArrayType array && incoming instanceof ArrayType other) {
-      return new ArrayType(merge(array.elementType(), other.elementType(), path, false), true);
-    }
-    if (column instanceof MapType map && incoming instanceof MapType other) {
-      return new MapType(merge(map.keyType(), other.keyType(), path, true), merge(map.valueType(), other.valueType(), path, false), true);
-    }
-    if (Primitives.conversion(incoming, column, lenient, ZoneOffset.UTC).isEmpty()) { throw refusal(path, column, incoming); }
-    return !lenient && column instanceof NumericType && incoming instanceof NumericType ? Numbers.wider(column, incoming).orElse(column) : column;
-  }
 
-  /** Takes back the widenings that the stored files cannot follow. */
-  private static DataType restrict(DataType stored, DataType merged, Widening widening) {
-    if (stored instanceof StructType struct && merged instanceof StructType other) {
-      StructField[] fields = other.fields().clone();
-      for (int i = 0; i < struct.size(); i++) { fields[i] = retyped(fields[i], restrict(struct.fields()[i].dataType(), fields[i].dataType(), widening)); }
-      return new StructType(fields);
+    /** Every field of all the schemas, in the order in which they appear, at the widest of its types. */
+    public static StructType merge(StructType first, List<StructType> others) {
+        StructType merged = first;
+        for (StructType other : others) {
+            merged = (StructType) merge(merged, other, "", false);
+        }
+        return merged;
     }
-    if (stored instanceof ArrayType array && merged instanceof ArrayType other) {
-      return new ArrayType(restrict(array.elementType(), other.elementType(), widening), true);
+
+    static Failure refusal(String field, DataType column, DataType incoming) {
+        return Failure.fault(
+                "field " + field + " is " + column.catalogString() + " in the table and " + incoming.catalogString()
+                        + " in the records, and one column cannot hold both; give the new type a new field name, or load a new table");
     }
-    if (stored instanceof MapType map && merged instanceof MapType other) {
-      return new MapType(map.keyType(), restrict(map.valueType(), other.valueType(), widening), true);
+
+    private static DataType merge(DataType column, DataType incoming, String path, boolean lenient) {
+        if (column.equals(incoming)) {
+            return column;
+        }
+        if (column instanceof StructType struct && incoming instanceof StructType other) {
+            List<StructField> fields = new ArrayList<>(List.of(struct.fields()));
+            Map<String, Integer> places = Names.index(struct);
+            for (StructField field : other.fields()) {
+                Integer place = places.get(Names.fold(field.name()));
+                if (place == null) {
+                    fields.add(field);
+                } else {
+                    StructField known = fields.get(place);
+                    fields.set(
+                            place,
+                            retyped(
+                                    known,
+                                    merge(known.dataType(), field.dataType(), child(path, known), isPartition(known))));
+                }
+            }
+            return new StructType(fields.toArray(StructField[]::new));
+        }
+        if (column instanceof ArrayType array && incoming instanceof ArrayType other) {
+            return new ArrayType(merge(array.elementType(), other.elementType(), path, false), true);
+        }
+        if (column instanceof MapType map && incoming instanceof MapType other) {
+            return new MapType(
+                    merge(map.keyType(), other.keyType(), path, true),
+                    merge(map.valueType(), other.valueType(), path, false),
+                    true);
+        }
+        if (Primitives.conversion(incoming, column, lenient, ZoneOffset.UTC).isEmpty()) {
+            throw refusal(path, column, incoming);
+        }
+        return !lenient && column instanceof NumericType && incoming instanceof NumericType
+                ? Numbers.wider(column, incoming).orElse(column)
+                : column;
     }
-    return widening.allows(stored, merged) ? merged : stored;
-  }
 
-  private static void requireMatch(DataType column, DataType incoming, String path, Widening widening) {
-    if (column instanceof StructType struct && incoming instanceof StructType other) {
-      for (StructField field : other.fields()) {
-        StructField known = Names.find(struct, field.name()).orElseThrow(() -> mismatch("field " + child(path, field) + " is in the records and not in the table"));
-        if (!isPartition(known)) { requireMatch(known.dataType(), field.dataType(), child(path, field), widening); }
-      }
-      for (StructField missing : Names.without(struct, List.of(other.fieldNames())).fields()) {
-        throw mismatch("column " + child(path, missing) + " is in the table and not in the records");
-      }
-    } else if (column instanceof ArrayType array && incoming instanceof ArrayType other) {
-      requireMatch(array.elementType(), other.elementType(), path, widening);
-    } else if (column instanceof MapType map && incoming instanceof MapType other) {
-      requireMatch(map.valueType(), other.valueType(), path, widening);
-    } else if (widening != Widening.NONE && !column.equals(incoming)) {
-      // A user's own table may have types that no schema can name, such as varchar or tinyint.
-      throw mismatch("field " + path + " is " + column.catalogString() + " in the table and " + incoming.catalogString() + " in the records");
+    /** Takes back the widenings that the stored files cannot follow. */
+    private static DataType restrict(DataType stored, DataType merged, Widening widening) {
+        if (stored instanceof StructType struct && merged instanceof StructType other) {
+            StructField[] fields = other.fields().clone();
+            for (int i = 0; i < struct.size(); i++) {
+                fields[i] = retyped(fields[i], restrict(struct.fields()[i].dataType(), fields[i].dataType(), widening));
+            }
+            return new StructType(fields);
+        }
+        if (stored instanceof ArrayType array && merged instanceof ArrayType other) {
+            return new ArrayType(restrict(array.elementType(), other.elementType(), widening), true);
+        }
+        if (stored instanceof MapType map && merged instanceof MapType other) {
+            return new MapType(map.keyType(), restrict(map.valueType(), other.valueType(), widening), true);
+        }
+        return widening.allows(stored, merged) ? merged : stored;
     }
-  }
 
-  private static Failure mismatch(String difference) {
-    return Failure.fault(difference + ", which ingest.schema.evolution=MATCH refuses; set it to ADD or IGNORE, or change the table");
-  }
+    private static void requireMatch(DataType column, DataType incoming, String path, Widening widening) {
+        if (column instanceof StructType struct && incoming instanceof StructType other) {
+            for (StructField field : other.fields()) {
+                StructField known = Names.find(struct, field.name())
+                        .orElseThrow(() ->
+                                mismatch("field " + child(path, field) + " is in the records and not in the table"));
+                if (!isPartition(known)) {
+                    requireMatch(known.dataType(), field.dataType(), child(path, field), widening);
+                }
+            }
+            for (StructField missing :
+                    Names.without(struct, List.of(other.fieldNames())).fields()) {
+                throw mismatch("column " + child(path, missing) + " is in the table and not in the records");
+            }
+        } else if (column instanceof ArrayType array && incoming instanceof ArrayType other) {
+            requireMatch(array.elementType(), other.elementType(), path, widening);
+        } else if (column instanceof MapType map && incoming instanceof MapType other) {
+            requireMatch(map.valueType(), other.valueType(), path, widening);
+        } else if (widening != Widening.NONE && !column.equals(incoming)) {
+            // A user's own table may have types that no schema can name, such as varchar or tinyint.
+            throw mismatch("field " + path + " is " + column.catalogString() + " in the table and "
+                    + incoming.catalogString() + " in the records");
+        }
+    }
 
-  private static String child(String path, StructField field) { return path.isEmpty() ? field.name() : path + "." + field.name(); }
+    private static Failure mismatch(String difference) {
+        return Failure.fault(difference
+                + ", which ingest.schema.evolution=MATCH refuses; set it to ADD or IGNORE, or change the table");
+    }
 
-  private static StructField retyped(StructField field, DataType type) { return new StructField(field.name(), type, true, field.metadata()); }
+    private static String child(String path, StructField field) {
+        return path.isEmpty() ? field.name() : path + "." + field.name();
+    }
+
+    private static StructField retyped(StructField field, DataType type) {
+        return new StructField(field.name(), type, true, field.metadata());
+    }
 }

@@ -1,26 +1,27 @@
 package dev.lakeward.ingest.schema;
 
-import java.util.function.Function;
-import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import java.util.ArrayList;
-import org.apache.spark.sql.types.ArrayType;
 import dev.lakeward.ingest.model.BadValue;
-import org.apache.spark.sql.types.DataType;
 import dev.lakeward.ingest.model.Failure;
-import org.apache.spark.sql.catalyst.util.GenericArrayData;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.InternalRow;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import java.util.function.UnaryOperator;
-import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Builds the function that puts values of one schema into the columns of another. Fields that the target lacks are dropped,
  * so {@link Evolution} must have passed them first.
@@ -28,99 +29,130 @@ import java.time.ZoneId;
  * @param ownColumns whether we chose the column types, so that a number that does not fit is the table's fault and not the record's
  */
 public record Fit(ZoneId zone, boolean ownColumns) implements Serializable {
-  private static final UnaryOperator<Object> SAME = UnaryOperator.identity();
+    private static final UnaryOperator<Object> SAME = UnaryOperator.identity();
 
-  /** Maps rows to new arrays, which have {@code spare} empty cells after the columns. Defaults fill only what {@code from} lacks. */
-  public UnaryOperator<Object[]> rows(StructType from, StructType to, Defaults defaults, int spare) {
-    Map<String, Integer> places = Names.index(from);
-    int[] sources = new int[to.size()];
-    List<UnaryOperator<Object>> conversions = new ArrayList<>();
-    Object[] blank = new Object[to.size() + spare];
-    for (int i = 0; i < sources.length; i++) {
-      StructField column = to.fields()[i];
-      sources[i] = places.getOrDefault(Names.fold(column.name()), -1);
-      conversions.add(sources[i] < 0 ? SAME : value(from.fields()[sources[i]].dataType(), column, defaults.inside(column.name())));
-      if (sources[i] < 0) { blank[i] = defaults.of(column.name()).map(found -> defaultFor(found, column)).orElse(null); }
-    }
-    return row -> {
-      Object[] fitted = blank.clone();
-      for (int i = 0; i < sources.length; i++) {
-        if (sources[i] >= 0 && row[sources[i]] != null) {
-          UnaryOperator<Object> conversion = conversions.get(i);
-          fitted[i] = conversion == SAME ? row[sources[i]] : conversion.apply(row[sources[i]]);
+    /** Maps rows to new arrays, which have {@code spare} empty cells after the columns. Defaults fill only what {@code from} lacks. */
+    public UnaryOperator<Object[]> rows(StructType from, StructType to, Defaults defaults, int spare) {
+        Map<String, Integer> places = Names.index(from);
+        int[] sources = new int[to.size()];
+        List<UnaryOperator<Object>> conversions = new ArrayList<>();
+        Object[] blank = new Object[to.size() + spare];
+        for (int i = 0; i < sources.length; i++) {
+            StructField column = to.fields()[i];
+            sources[i] = places.getOrDefault(Names.fold(column.name()), -1);
+            conversions.add(
+                    sources[i] < 0
+                            ? SAME
+                            : value(from.fields()[sources[i]].dataType(), column, defaults.inside(column.name())));
+            if (sources[i] < 0) {
+                blank[i] = defaults.of(column.name())
+                        .map(found -> defaultFor(found, column))
+                        .orElse(null);
+            }
         }
-      }
-      return fitted;
-    };
-  }
-
-  /** Maps values that are not null. */
-  public UnaryOperator<Object> value(DataType from, StructField column, Defaults defaults) {
-    UnaryOperator<Object> conversion = value(from, column.dataType(), defaults, Evolution.isPartition(column), column.name());
-    return conversion == SAME ? SAME : value -> {
-      try {
-        return conversion.apply(value);
-      } catch (BadValue e) {
-        throw e.in(column.name());
-      }
-    };
-  }
-
-  /** The cells of a struct value. */
-  public static Object[] cells(Object struct, StructType type) {
-    if (struct instanceof GenericInternalRow generic) { return generic.values(); }
-    InternalRow row = (InternalRow) struct;
-    Object[] cells = new Object[type.size()];
-    for (int i = 0; i < cells.length; i++) { cells[i] = row.isNullAt(i) ? null : row.get(i, type.fields()[i].dataType()); }
-    return cells;
-  }
-
-  /** Copies rows into plain values that outlive Spark's buffers. */
-  public static Function<InternalRow, Object[]> copier(StructType type) {
-    org.apache.spark.sql.catalyst.expressions.Projection plain = org.apache.spark.sql.catalyst.expressions.SafeProjection.create(type);
-    return row -> cells(plain.apply(row.copy()), type).clone();
-  }
-
-  private @Nullable Object defaultFor(Defaults.Value found, StructField column) {
-    try {
-      return value(found.type(), column, Defaults.NONE).apply(found.value());
-    } catch (BadValue | Failure e) {
-      // The default belongs to a later schema, which is refused by name when its first record comes.
-      return null;
+        return row -> {
+            Object[] fitted = blank.clone();
+            for (int i = 0; i < sources.length; i++) {
+                if (sources[i] >= 0 && row[sources[i]] != null) {
+                    UnaryOperator<Object> conversion = conversions.get(i);
+                    fitted[i] = conversion == SAME ? row[sources[i]] : conversion.apply(row[sources[i]]);
+                }
+            }
+            return fitted;
+        };
     }
-  }
 
-  private UnaryOperator<Object> value(DataType from, DataType to, Defaults defaults, boolean lenient, String name) {
-    if (from.equals(to)) { return SAME; }
-    if (from instanceof StructType source && to instanceof StructType target) {
-      UnaryOperator<Object[]> rows = rows(source, target, defaults, 0);
-      return value -> new GenericInternalRow(rows.apply(cells(value, source)));
+    /** Maps values that are not null. */
+    public UnaryOperator<Object> value(DataType from, StructField column, Defaults defaults) {
+        UnaryOperator<Object> conversion =
+                value(from, column.dataType(), defaults, Evolution.isPartition(column), column.name());
+        return conversion == SAME
+                ? SAME
+                : value -> {
+                    try {
+                        return conversion.apply(value);
+                    } catch (BadValue e) {
+                        throw e.in(column.name());
+                    }
+                };
     }
-    if (from instanceof ArrayType source && to instanceof ArrayType target) {
-      return elements(source.elementType(), value(source.elementType(), target.elementType(), defaults, false, name));
-    }
-    if (from instanceof MapType source && to instanceof MapType target) {
-      UnaryOperator<Object> keys = elements(source.keyType(), value(source.keyType(), target.keyType(), Defaults.NONE, true, name));
-      UnaryOperator<Object> values = elements(source.valueType(), value(source.valueType(), target.valueType(), defaults, false, name));
-      return value -> new ArrayBasedMapData((ArrayData) keys.apply(((MapData) value).keyArray()), (ArrayData) values.apply(((MapData) value).valueArray()));
-    }
-    UnaryOperator<Object> conversion = Primitives.conversion(from, to, lenient, zone).orElseThrow(() -> Evolution.refusal(name, to, from));
-    return conversion == SAME ? SAME : value -> {
-      try {
-        return conversion.apply(value);
-      } catch (ArithmeticException e) {
-        BadValue misfit = new BadValue("the " + from.catalogString() + " " + BadValue.quote(value) + " does not fit the column's type " + to.catalogString());
-        throw ownColumns ? misfit.asTableFault("The column cannot be widened, or its files would no longer be read; rewrite the table with the wider type, or load a new table") : misfit;
-      }
-    };
-  }
 
-  private static UnaryOperator<Object> elements(DataType type, UnaryOperator<Object> conversion) {
-    return conversion == SAME ? SAME : value -> {
-      ArrayData array = (ArrayData) value;
-      Object[] fitted = new Object[array.numElements()];
-      for (int i = 0; i < fitted.length; i++) { fitted[i] = array.isNullAt(i) ? null : conversion.apply(array.get(i, type)); }
-      return new GenericArrayData(fitted);
-    };
-  }
+    /** The cells of a struct value. */
+    public static Object[] cells(Object struct, StructType type) {
+        if (struct instanceof GenericInternalRow generic) {
+            return generic.values();
+        }
+        InternalRow row = (InternalRow) struct;
+        Object[] cells = new Object[type.size()];
+        for (int i = 0; i < cells.length; i++) {
+            cells[i] = row.isNullAt(i) ? null : row.get(i, type.fields()[i].dataType());
+        }
+        return cells;
+    }
+
+    /** Copies rows into plain values that outlive Spark's buffers. */
+    public static Function<InternalRow, Object[]> copier(StructType type) {
+        var plain = org.apache.spark.sql.catalyst.expressions.SafeProjection.create(type);
+        return row -> cells(plain.apply(row.copy()), type).clone();
+    }
+
+    private @Nullable Object defaultFor(Defaults.Value found, StructField column) {
+        try {
+            return value(found.type(), column, Defaults.NONE).apply(found.value());
+        } catch (BadValue | Failure e) {
+            // The default belongs to a later schema, which is refused by name when its first record comes.
+            return null;
+        }
+    }
+
+    private UnaryOperator<Object> value(DataType from, DataType to, Defaults defaults, boolean lenient, String name) {
+        if (from.equals(to)) {
+            return SAME;
+        }
+        if (from instanceof StructType source && to instanceof StructType target) {
+            UnaryOperator<Object[]> rows = rows(source, target, defaults, 0);
+            return value -> new GenericInternalRow(rows.apply(cells(value, source)));
+        }
+        if (from instanceof ArrayType source && to instanceof ArrayType target) {
+            return elements(
+                    source.elementType(), value(source.elementType(), target.elementType(), defaults, false, name));
+        }
+        if (from instanceof MapType source && to instanceof MapType target) {
+            UnaryOperator<Object> keys =
+                    elements(source.keyType(), value(source.keyType(), target.keyType(), Defaults.NONE, true, name));
+            UnaryOperator<Object> values =
+                    elements(source.valueType(), value(source.valueType(), target.valueType(), defaults, false, name));
+            return value -> new ArrayBasedMapData((ArrayData) keys.apply(((MapData) value).keyArray()), (ArrayData)
+                    values.apply(((MapData) value).valueArray()));
+        }
+        UnaryOperator<Object> conversion =
+                Primitives.conversion(from, to, lenient, zone).orElseThrow(() -> Evolution.refusal(name, to, from));
+        return conversion == SAME
+                ? SAME
+                : value -> {
+                    try {
+                        return conversion.apply(value);
+                    } catch (ArithmeticException e) {
+                        BadValue misfit = new BadValue("the " + from.catalogString() + " " + BadValue.quote(value)
+                                + " does not fit the column's type " + to.catalogString());
+                        throw ownColumns
+                                ? misfit.asTableFault(
+                                        "The column cannot be widened, or its files would no longer be read; rewrite the table with the wider type, or load a new table")
+                                : misfit;
+                    }
+                };
+    }
+
+    private static UnaryOperator<Object> elements(DataType type, UnaryOperator<Object> conversion) {
+        return conversion == SAME
+                ? SAME
+                : value -> {
+                    ArrayData array = (ArrayData) value;
+                    Object[] fitted = new Object[array.numElements()];
+                    for (int i = 0; i < fitted.length; i++) {
+                        fitted[i] = array.isNullAt(i) ? null : conversion.apply(array.get(i, type));
+                    }
+                    return new GenericArrayData(fitted);
+                };
+    }
 }

@@ -1,73 +1,93 @@
 package dev.lakeward.ingest.schema;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.lakeward.ingest.model.Failure;
 import java.util.Arrays;
 import java.util.Collection;
-import org.apache.spark.sql.types.DataType;
-import dev.lakeward.ingest.model.Failure;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.spark.sql.types.Metadata;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import static java.util.stream.Collectors.toSet;
+
 /** How fields are named as columns, and matched to them. */
 public final class Names {
-  private static final Pattern UNSAFE = Pattern.compile("[^\\p{L}\\p{M}\\p{N}_]");
-  private Names() {}
+    private static final Pattern UNSAFE = Pattern.compile("[^\\p{L}\\p{M}\\p{N}_]");
 
-  /** Hive's type strings and Hudi's Avro schemas take only letters, digits and _, and no digit first. */
-  public static String column(String field) {
-    String name = UNSAFE.matcher(field).replaceAll("_");
-    return name.isEmpty() || Character.isDigit(name.charAt(0)) ? "_" + name : name;
-  }
+    private Names() {}
 
-  /** Equal for names that mean the same column. */
-  public static String fold(String name) { return column(name).toLowerCase(Locale.ROOT); }
-
-  /** The place of each column, by its folded name. */
-  public static Map<String, Integer> index(StructType struct) {
-    Map<String, Integer> places = new HashMap<>();
-    for (int i = 0; i < struct.size(); i++) { places.put(fold(struct.fields()[i].name()), i); }
-    return places;
-  }
-
-  /** The column's place, or -1. */
-  public static int indexOf(StructType struct, String name) { return index(struct).getOrDefault(fold(name), -1); }
-
-  public static Optional<StructField> find(StructType struct, String name) {
-    int place = indexOf(struct, name);
-    return place < 0 ? Optional.empty() : Optional.of(struct.fields()[place]);
-  }
-
-  public static StructField field(String name, DataType type) { return new StructField(name, type, true, Metadata.empty()); }
-
-  /** A struct of these fields under their column names. Two that would share a column are refused. */
-  public static StructType struct(List<StructField> fields) {
-    Map<String, String> seen = new HashMap<>();
-    for (StructField field : fields) {
-      String other = seen.put(fold(field.name()), field.name());
-      if (other != null) {
-        throw Failure.fault("the fields '" + other + "' and '" + field.name() + "' would be one column, since names match in any letter case; rename one");
-      }
+    /** Hive's type strings and Hudi's Avro schemas take only letters, digits and _, and no digit first. */
+    public static String column(String field) {
+        String name = UNSAFE.matcher(field).replaceAll("_");
+        return name.isEmpty() || Character.isDigit(name.charAt(0)) ? "_" + name : name;
     }
-    return new StructType(fields.stream().map(field -> new StructField(column(field.name()), field.dataType(), true, field.metadata())).toArray(StructField[]::new));
-  }
 
-  public static StructType concat(StructType first, StructType second) {
-    return struct(Stream.of(first.fields(), second.fields()).flatMap(Arrays::stream).toList());
-  }
+    /** Equal for names that mean the same column. */
+    public static String fold(String name) {
+        return column(name).toLowerCase(Locale.ROOT);
+    }
 
-  public static StructType without(StructType struct, Collection<String> names) {
-    Set<String> dropped = names.stream().map(Names::fold).collect(toSet());
-    return new StructType(Arrays.stream(struct.fields()).filter(field -> !dropped.contains(fold(field.name()))).toArray(StructField[]::new));
-  }
+    /** The place of each column, by its folded name. */
+    public static Map<String, Integer> index(StructType struct) {
+        Map<String, Integer> places = new HashMap<>();
+        for (int i = 0; i < struct.size(); i++) {
+            places.put(fold(struct.fields()[i].name()), i);
+        }
+        return places;
+    }
 
-  /** The name as SQL text. */
-  public static String quoted(String name) { return "`" + name.replace("`", "``") + "`"; }
+    /** The column's place, or -1. */
+    public static int indexOf(StructType struct, String name) {
+        return index(struct).getOrDefault(fold(name), -1);
+    }
+
+    public static Optional<StructField> find(StructType struct, String name) {
+        int place = indexOf(struct, name);
+        return place < 0 ? Optional.empty() : Optional.of(struct.fields()[place]);
+    }
+
+    public static StructField field(String name, DataType type) {
+        return new StructField(name, type, true, Metadata.empty());
+    }
+
+    /** A struct of these fields under their column names. Two that would share a column are refused. */
+    public static StructType struct(List<StructField> fields) {
+        Map<String, String> seen = new HashMap<>();
+        for (StructField field : fields) {
+            String other = seen.put(fold(field.name()), field.name());
+            if (other != null) {
+                throw Failure.fault("the fields '" + other + "' and '" + field.name()
+                        + "' would be one column, since names match in any letter case; rename one");
+            }
+        }
+        return new StructType(fields.stream()
+                .map(field -> new StructField(column(field.name()), field.dataType(), true, field.metadata()))
+                .toArray(StructField[]::new));
+    }
+
+    public static StructType concat(StructType first, StructType second) {
+        return struct(Stream.of(first.fields(), second.fields())
+                .flatMap(Arrays::stream)
+                .toList());
+    }
+
+    public static StructType without(StructType struct, Collection<String> names) {
+        Set<String> dropped = names.stream().map(Names::fold).collect(toSet());
+        return new StructType(Arrays.stream(struct.fields())
+                .filter(field -> !dropped.contains(fold(field.name())))
+                .toArray(StructField[]::new));
+    }
+
+    /** The name as SQL text. */
+    public static String quoted(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
 }

@@ -1,98 +1,145 @@
 package dev.lakeward.ingest.schema;
 
-import java.time.LocalDateTime;
-import org.apache.spark.sql.types.ArrayType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lakeward.ingest.model.BadValue;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
-import java.nio.ByteBuffer;
 import org.apache.spark.sql.types.CharType;
-import java.nio.charset.CharacterCodingException;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
-import java.util.HexFormat;
-import java.time.LocalDate;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
-import java.util.Optional;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
-import org.apache.spark.unsafe.types.UTF8String;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.VarcharType;
-import java.time.ZoneId;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.spark.unsafe.types.UTF8String;
+
 /** Conversions between primitive types. Each keeps the value or refuses it. */
 public final class Primitives {
-  private Primitives() {}
+    private Primitives() {}
 
-  public static boolean isText(DataType type) { return type instanceof StringType || type instanceof VarcharType || type instanceof CharType; }
-
-  public static boolean isNested(DataType type) { return type instanceof StructType || type instanceof ArrayType || type instanceof MapType; }
-
-  /** A value as Hive writes it in a partition's name. */
-  public static String text(Object value, DataType type, ZoneId zone) {
-    if (type instanceof DateType) { return LocalDate.ofEpochDay((Integer) value).toString(); }
-    if (type instanceof TimestampType) { return Times.wallClock((Long) value, zone); }
-    if (value instanceof byte[] bytes) { return HexFormat.of().formatHex(bytes); }
-    return value instanceof Decimal decimal ? decimal.toJavaBigDecimal().toPlainString() : value.toString();
-  }
-
-  /**
-   * How to turn one type's values into another's, if they mean the same kind of thing.
-   *
-   * @param lenient whether text stands for any value, as it does in partition names and map keys
-   */
-  static Optional<UnaryOperator<Object>> conversion(DataType from, DataType to, boolean lenient, ZoneId zone) {
-    if (from.equals(to) || from instanceof NullType || (isText(from) && to instanceof StringType)) { return Optional.of(UnaryOperator.identity()); }
-    if (isNested(from) || isNested(to)) { return Optional.empty(); }
-    if (from instanceof NumericType && to instanceof NumericType) { return Optional.of(value -> Numbers.exact(value, to)); }
-    if (from instanceof TimestampNTZType && to instanceof TimestampType) { return Optional.of(value -> Times.fromWallClock((Long) value, zone)); }
-    if (from instanceof TimestampType && to instanceof TimestampNTZType) {
-      return Optional.of(value -> DateTimeUtils.localDateTimeToMicros(LocalDateTime.ofInstant(DateTimeUtils.microsToInstant((Long) value), zone)));
+    public static boolean isText(DataType type) {
+        return type instanceof StringType || type instanceof VarcharType || type instanceof CharType;
     }
-    if (isText(from)) { return fromText(to, lenient, zone); }
-    if (from instanceof BinaryType && isText(to)) { return Optional.of(value -> bounded(utf8((byte[]) value, 0, ((byte[]) value).length), to)); }
-    return lenient && isText(to) ? Optional.of(value -> bounded(UTF8String.fromString(text(value, from, zone)), to)) : Optional.empty();
-  }
 
-  /** The bytes as text, without a copy. */
-  public static UTF8String utf8(byte[] bytes, int from, int length) {
-    int highBits = 0;
-    for (int i = from; i < from + length; i++) { highBits |= bytes[i]; }
-    if (highBits < 0) {
-      try {
-        UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, from, length));
-      } catch (CharacterCodingException e) {
-        throw new BadValue("the text is not UTF-8");
-      }
+    public static boolean isNested(DataType type) {
+        return type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
     }
-    return UTF8String.fromBytes(bytes, from, length);
-  }
 
-  private static Optional<UnaryOperator<Object>> fromText(DataType to, boolean lenient, ZoneId zone) {
-    if (isText(to)) { return Optional.of(value -> bounded((UTF8String) value, to)); }
-    if (to instanceof BinaryType) { return Optional.of(value -> value.toString().getBytes(UTF_8)); }
-    if (to instanceof DateType) { return Optional.of(value -> Times.parseDate(value.toString())); }
-    if (to instanceof TimestampType) { return Optional.of(value -> Times.parseTimestamp(value.toString(), zone)); }
-    return lenient && (to instanceof NumericType || to instanceof BooleanType) ? Optional.of(value -> parse(value.toString(), to)) : Optional.empty();
-  }
+    /** A value as Hive writes it in a partition's name. */
+    public static String text(Object value, DataType type, ZoneId zone) {
+        if (type instanceof DateType) {
+            return LocalDate.ofEpochDay((Integer) value).toString();
+        }
+        if (type instanceof TimestampType) {
+            return Times.wallClock((Long) value, zone);
+        }
+        if (value instanceof byte[] bytes) {
+            return HexFormat.of().formatHex(bytes);
+        }
+        return value instanceof Decimal decimal ? decimal.toJavaBigDecimal().toPlainString() : value.toString();
+    }
 
-  private static Object parse(String text, DataType to) {
-    if (to instanceof BooleanType && text.matches("(?i)true|false")) { return Boolean.valueOf(text); }
-    if (to instanceof BooleanType || !text.matches("[-+]?\\d{1,40}(\\.\\d{1,40})?")) { throw new BadValue(BadValue.quote(text) + " is not of type " + to.catalogString()); }
-    return Numbers.exact(new BigDecimal(text), to);
-  }
+    /**
+     * How to turn one type's values into another's, if they mean the same kind of thing.
+     *
+     * @param lenient whether text stands for any value, as it does in partition names and map keys
+     */
+    static Optional<UnaryOperator<Object>> conversion(DataType from, DataType to, boolean lenient, ZoneId zone) {
+        if (from.equals(to) || from instanceof NullType || (isText(from) && to instanceof StringType)) {
+            return Optional.of(UnaryOperator.identity());
+        }
+        if (isNested(from) || isNested(to)) {
+            return Optional.empty();
+        }
+        if (from instanceof NumericType && to instanceof NumericType) {
+            return Optional.of(value -> Numbers.exact(value, to));
+        }
+        if (from instanceof TimestampNTZType && to instanceof TimestampType) {
+            return Optional.of(value -> Times.fromWallClock((Long) value, zone));
+        }
+        if (from instanceof TimestampType && to instanceof TimestampNTZType) {
+            return Optional.of(value -> DateTimeUtils.localDateTimeToMicros(
+                    LocalDateTime.ofInstant(DateTimeUtils.microsToInstant((Long) value), zone)));
+        }
+        if (isText(from)) {
+            return fromText(to, lenient, zone);
+        }
+        if (from instanceof BinaryType && isText(to)) {
+            return Optional.of(value -> bounded(utf8((byte[]) value, 0, ((byte[]) value).length), to));
+        }
+        return lenient && isText(to)
+                ? Optional.of(value -> bounded(UTF8String.fromString(text(value, from, zone)), to))
+                : Optional.empty();
+    }
 
-  private static UTF8String bounded(UTF8String text, DataType to) {
-    int limit = to instanceof VarcharType varchar ? varchar.length() : to instanceof CharType fixed ? fixed.length() : Integer.MAX_VALUE;
-    if (text.numBytes() > limit && text.numChars() > limit) { throw new BadValue(BadValue.quote(text) + " is too long for " + to.catalogString()); }
-    return text;
-  }
+    /** The bytes as text, without a copy. */
+    public static UTF8String utf8(byte[] bytes, int from, int length) {
+        int highBits = 0;
+        for (int i = from; i < from + length; i++) {
+            highBits |= bytes[i];
+        }
+        if (highBits < 0) {
+            try {
+                UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, from, length));
+            } catch (CharacterCodingException e) {
+                throw new BadValue("the text is not UTF-8");
+            }
+        }
+        return UTF8String.fromBytes(bytes, from, length);
+    }
+
+    private static Optional<UnaryOperator<Object>> fromText(DataType to, boolean lenient, ZoneId zone) {
+        if (isText(to)) {
+            return Optional.of(value -> bounded((UTF8String) value, to));
+        }
+        if (to instanceof BinaryType) {
+            return Optional.of(value -> value.toString().getBytes(UTF_8));
+        }
+        if (to instanceof DateType) {
+            return Optional.of(value -> Times.parseDate(value.toString()));
+        }
+        if (to instanceof TimestampType) {
+            return Optional.of(value -> Times.parseTimestamp(value.toString(), zone));
+        }
+        return lenient && (to instanceof NumericType || to instanceof BooleanType)
+                ? Optional.of(value -> parse(value.toString(), to))
+                : Optional.empty();
+    }
+
+    private static Object parse(String text, DataType to) {
+        if (to instanceof BooleanType && text.matches("(?i)true|false")) {
+            return Boolean.valueOf(text);
+        }
+        if (to instanceof BooleanType || !text.matches("[-+]?\\d{1,40}(\\.\\d{1,40})?")) {
+            throw new BadValue(BadValue.quote(text) + " is not of type " + to.catalogString());
+        }
+        return Numbers.exact(new BigDecimal(text), to);
+    }
+
+    private static UTF8String bounded(UTF8String text, DataType to) {
+        int limit = to instanceof VarcharType varchar
+                ? varchar.length()
+                : to instanceof CharType fixed ? fixed.length() : Integer.MAX_VALUE;
+        if (text.numBytes() > limit && text.numChars() > limit) {
+            throw new BadValue(BadValue.quote(text) + " is too long for " + to.catalogString());
+        }
+        return text;
+    }
 }

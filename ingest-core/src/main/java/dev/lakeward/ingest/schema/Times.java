@@ -1,82 +1,102 @@
 package dev.lakeward.ingest.schema;
 
 import dev.lakeward.ingest.model.BadValue;
-import java.time.temporal.ChronoField;
 import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
-import java.time.temporal.TemporalAccessor;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.unsafe.types.UTF8String;
-import java.time.ZoneId;
+
 /** Dates and times, as Spark counts them: days and microseconds since 1970. */
 public final class Times {
-  private static final DateTimeFormatter WALL_CLOCK = new DateTimeFormatterBuilder().appendPattern("uuuu-MM-dd HH:mm:ss")
-      .appendFraction(ChronoField.NANO_OF_SECOND, 0, 6, true).toFormatter(Locale.ROOT);
+    private static final DateTimeFormatter WALL_CLOCK = new DateTimeFormatterBuilder()
+            .appendPattern("uuuu-MM-dd HH:mm:ss")
+            .appendFraction(ChronoField.NANO_OF_SECOND, 0, 6, true)
+            .toFormatter(Locale.ROOT);
 
-  private Times() {}
+    private Times() {}
 
-  public static long micros(long millis) {
-    if (Math.abs(millis / 1000) >= Long.MAX_VALUE / 1_000_000) { throw new BadValue("the time " + millis + " ms is beyond what a timestamp holds"); }
-    return millis * 1000;
-  }
-
-  /** The instant at which clocks in the zone showed this time. */
-  public static long fromWallClock(long micros, ZoneId zone) {
-    if (zone.getRules().isFixedOffset() && zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds() == 0) { return micros; }
-    return micros(inZone(DateTimeUtils.microsToLocalDateTime(micros), zone));
-  }
-
-  public static int parseDate(String text) {
-    try {
-      return Math.toIntExact(LocalDate.parse(text.strip()).toEpochDay());
-    } catch (DateTimeException | ArithmeticException e) {
-      throw new BadValue(BadValue.quote(text) + " is not a date such as 2024-03-01");
+    public static long micros(long millis) {
+        if (Math.abs(millis / 1000) >= Long.MAX_VALUE / 1_000_000) {
+            throw new BadValue("the time " + millis + " ms is beyond what a timestamp holds");
+        }
+        return millis * 1000;
     }
-  }
 
-  /** Reads ISO 8601, with T or a space. A time with no offset is in the zone. */
-  public static long parseTimestamp(String text, ZoneId zone) {
-    try {
-      TemporalAccessor parsed = DateTimeFormatter.ISO_DATE_TIME.parse(text.strip().replace(' ', 'T'));
-      return micros(parsed.isSupported(ChronoField.INSTANT_SECONDS) ? Instant.from(parsed) : inZone(LocalDateTime.from(parsed), zone));
-    } catch (DateTimeException e) {
-      throw new BadValue(BadValue.quote(text) + " is not a time such as 2024-03-01T12:00:00Z");
+    /** The instant at which clocks in the zone showed this time. */
+    public static long fromWallClock(long micros, ZoneId zone) {
+        if (zone.getRules().isFixedOffset()
+                && zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds() == 0) {
+            return micros;
+        }
+        return micros(inZone(DateTimeUtils.microsToLocalDateTime(micros), zone));
     }
-  }
 
-  public static long micros(Instant instant) {
-    if (instant.getNano() % 1000 != 0) {
-      throw new BadValue(instant + " is finer than the microseconds of a timestamp column (ingest.raw.types=true keeps it as it was sent)");
+    public static int parseDate(String text) {
+        try {
+            return Math.toIntExact(LocalDate.parse(text.strip()).toEpochDay());
+        } catch (DateTimeException | ArithmeticException e) {
+            throw new BadValue(BadValue.quote(text) + " is not a date such as 2024-03-01");
+        }
     }
-    try {
-      return DateTimeUtils.instantToMicros(instant);
-    } catch (ArithmeticException e) {
-      throw new BadValue(instant + " is beyond what a timestamp holds");
+
+    /** Reads ISO 8601, with T or a space. A time with no offset is in the zone. */
+    public static long parseTimestamp(String text, ZoneId zone) {
+        try {
+            TemporalAccessor parsed =
+                    DateTimeFormatter.ISO_DATE_TIME.parse(text.strip().replace(' ', 'T'));
+            return micros(
+                    parsed.isSupported(ChronoField.INSTANT_SECONDS)
+                            ? Instant.from(parsed)
+                            : inZone(LocalDateTime.from(parsed), zone));
+        } catch (DateTimeException e) {
+            throw new BadValue(BadValue.quote(text) + " is not a time such as 2024-03-01T12:00:00Z");
+        }
     }
-  }
 
-  public static String wallClock(long micros, ZoneId zone) { return WALL_CLOCK.format(DateTimeUtils.microsToInstant(micros).atZone(zone)); }
-
-  /** {@code HH:mm:ss.ffffff}. MySQL's TIME may be negative, or longer than a day. */
-  public static UTF8String timeOfDay(long count, long perSecond) {
-    long seconds = Math.abs(count / perSecond);
-    long nanos = Math.abs(count % perSecond) * (1_000_000_000 / perSecond);
-    String fraction = nanos % 1000 == 0 ? padded(nanos / 1000, 6) : padded(nanos, 9);
-    return UTF8String.fromString((count < 0 ? "-" : "") + padded(seconds / 3600, 2) + ":" + padded(seconds / 60 % 60, 2) + ":" + padded(seconds % 60, 2) + "." + fraction);
-  }
-
-  private static String padded(long number, int digits) { return StringUtils.leftPad(Long.toString(number), digits, '0'); }
-
-  private static Instant inZone(LocalDateTime time, ZoneId zone) {
-    if (zone.getRules().getValidOffsets(time).isEmpty()) {
-      throw new BadValue(time + " never happened in " + zone + ", whose clocks skipped it; check ingest.timezone");
+    public static long micros(Instant instant) {
+        if (instant.getNano() % 1000 != 0) {
+            throw new BadValue(
+                    instant
+                            + " is finer than the microseconds of a timestamp column (ingest.raw.types=true keeps it as it was sent)");
+        }
+        try {
+            return DateTimeUtils.instantToMicros(instant);
+        } catch (ArithmeticException e) {
+            throw new BadValue(instant + " is beyond what a timestamp holds");
+        }
     }
-    return time.atZone(zone).toInstant();
-  }
+
+    public static String wallClock(long micros, ZoneId zone) {
+        return WALL_CLOCK.format(DateTimeUtils.microsToInstant(micros).atZone(zone));
+    }
+
+    /** {@code HH:mm:ss.ffffff}. MySQL's TIME may be negative, or longer than a day. */
+    public static UTF8String timeOfDay(long count, long perSecond) {
+        long seconds = Math.abs(count / perSecond);
+        long nanos = Math.abs(count % perSecond) * (1_000_000_000 / perSecond);
+        String fraction = nanos % 1000 == 0 ? padded(nanos / 1000, 6) : padded(nanos, 9);
+        return UTF8String.fromString((count < 0 ? "-" : "") + padded(seconds / 3600, 2) + ":"
+                + padded(seconds / 60 % 60, 2) + ":" + padded(seconds % 60, 2) + "." + fraction);
+    }
+
+    private static String padded(long number, int digits) {
+        return StringUtils.leftPad(Long.toString(number), digits, '0');
+    }
+
+    private static Instant inZone(LocalDateTime time, ZoneId zone) {
+        if (zone.getRules().getValidOffsets(time).isEmpty()) {
+            throw new BadValue(
+                    time + " never happened in " + zone + ", whose clocks skipped it; check ingest.timezone");
+        }
+        return time.atZone(zone).toInstant();
+    }
 }

@@ -1,80 +1,117 @@
 package dev.lakeward.ingest.sink;
 
-import java.util.stream.IntStream;
-import org.apache.commons.lang3.ArrayUtils;
-import dev.lakeward.ingest.sink.file.DataFile;
-import org.apache.spark.sql.types.DataTypes;
-import dev.lakeward.ingest.model.Failure;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lakeward.ingest.config.FileConfig;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.KafkaRecord;
-import java.util.List;
-import dev.lakeward.ingest.schema.Names;
-import dev.lakeward.ingest.sink.file.ParquetFile;
-import org.apache.hadoop.fs.Path;
 import dev.lakeward.ingest.model.Position;
 import dev.lakeward.ingest.model.Secrets;
-import java.io.Serializable;
+import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.sink.file.DataFile;
+import dev.lakeward.ingest.sink.file.ParquetFile;
 import dev.lakeward.ingest.storage.Storage;
-import org.apache.spark.sql.types.StructType;
-import dev.lakeward.ingest.config.TableConfig;
-import org.apache.spark.unsafe.types.UTF8String;
+import java.io.Serializable;
+import java.util.List;
 import java.util.UUID;
-import static java.util.Objects.requireNonNullElse;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+
 /** A table's bad records, as Parquet files. A file's name holds the format's version and the id of the topic that its records came from. */
 public record DeadLetters(String folder, String topic) implements Serializable {
-  public static final StructType SCHEMA = new StructType(ArrayUtils.insert(0, KafkaRecord.SCHEMA.add("error", DataTypes.StringType).fields(), Names.field("topic", DataTypes.StringType)));
-  private static final int[] PLACES = IntStream.range(0, SCHEMA.size()).toArray();
-  private static final String PREFIX = "letters-v1-";
+    public static final StructType SCHEMA = new StructType(ArrayUtils.insert(
+            0,
+            KafkaRecord.SCHEMA.add("error", DataTypes.StringType).fields(),
+            Names.field("topic", DataTypes.StringType)));
+    private static final int[] PLACES = IntStream.range(0, SCHEMA.size()).toArray();
+    private static final String PREFIX = "letters-v1-";
 
-  public static DeadLetters of(TableConfig config, String location) {
-    return new DeadLetters(requireNonNullElse(config.errors().deadLetters(), location + "/_ingest/dead_letters"), config.source().topic());
-  }
-
-  /** Writes one task's letters. */
-  public final class Writer {
-    private final Path path;
-    private final DataFile file;
-
-    private Writer(Storage storage, Path staging) {
-      path = new Path(staging, UUID.randomUUID() + ".parquet");
-      file = DataFile.create(TableConfig.Format.PARQUET, storage, path, SCHEMA, FileConfig.Compression.SNAPPY);
+    public static DeadLetters of(TableConfig config, String location) {
+        return new DeadLetters(
+                requireNonNullElse(config.errors().deadLetters(), location + "/_ingest/dead_letters"),
+                config.source().topic());
     }
 
-    public void write(KafkaRecord record, String error) {
-      file.write(new GenericInternalRow(new Object[] {UTF8String.fromString(topic), record.partition(), record.offset(), record.timestampMicros(), record.key(), record.value(),
-          record.headersValue(), UTF8String.fromString(Secrets.hide(error))}), PLACES);
-      file.limitMemory(8 << 20);
+    /** Writes one task's letters. */
+    public final class Writer {
+        private final Path path;
+        private final DataFile file;
+
+        private Writer(Storage storage, Path staging) {
+            path = new Path(staging, UUID.randomUUID() + ".parquet");
+            file = DataFile.create(TableConfig.Format.PARQUET, storage, path, SCHEMA, FileConfig.Compression.SNAPPY);
+        }
+
+        public void write(KafkaRecord record, String error) {
+            file.write(
+                    new GenericInternalRow(new Object[] {
+                        UTF8String.fromString(topic),
+                        record.partition(),
+                        record.offset(),
+                        record.timestampMicros(),
+                        record.key(),
+                        record.value(),
+                        record.headersValue(),
+                        UTF8String.fromString(Secrets.hide(error))
+                    }),
+                    PLACES);
+            file.limitMemory(8 << 20);
+        }
+
+        /** Returns the staged file's name. */
+        public String finish() {
+            file.finish();
+            return path.getName();
+        }
+
+        public void abandon() {
+            file.abandon();
+        }
     }
 
-    /** Returns the staged file's name. */
-    public String finish() {
-      file.finish();
-      return path.getName();
+    public Writer writer(Storage storage, Path staging) {
+        return new Writer(storage, staging);
     }
 
-    public void abandon() { file.abandon(); }
-  }
+    public FileMove move(Storage storage, Path table, Path staged, Position position) {
+        return FileMove.of(table, staged, new Path(storage.qualify(folder), prefix(position) + staged.getName()));
+    }
 
-  public Writer writer(Storage storage, Path staging) { return new Writer(storage, staging); }
+    public List<Path> files(Storage storage) {
+        List<Path> files = storage.list(storage.qualify(folder)).stream()
+                .map(FileStatus::getPath)
+                .filter(path -> path.getName().matches("letters-v.*\\.parquet"))
+                .sorted()
+                .toList();
+        files.stream()
+                .filter(file -> !file.getName().startsWith(PREFIX))
+                .findFirst()
+                .ifPresent(file -> {
+                    throw Failure.fault(
+                            file + " has a format version that this release does not read; upgrade Lakeward");
+                });
+        return files;
+    }
 
-  public FileMove move(Storage storage, Path table, Path staged, Position position) {
-    return FileMove.of(table, staged, new Path(storage.qualify(folder), prefix(position) + staged.getName()));
-  }
+    /** Whether the file's offsets are those of the topic as it is now. */
+    public static boolean isOfSameTopic(Path file, Position position) {
+        return file.getName().startsWith(prefix(position));
+    }
 
-  public List<Path> files(Storage storage) {
-    List<Path> files = storage.list(storage.qualify(folder)).stream().map(FileStatus::getPath).filter(path -> path.getName().matches("letters-v.*\\.parquet")).sorted().toList();
-    files.stream().filter(file -> !file.getName().startsWith(PREFIX)).findFirst().ifPresent(file -> {
-      throw Failure.fault(file + " has a format version that this release does not read; upgrade Lakeward");
-    });
-    return files;
-  }
+    public long count(Storage storage) {
+        return files(storage).stream()
+                .mapToLong(file -> ParquetFile.countRows(storage, file))
+                .sum();
+    }
 
-  /** Whether the file's offsets are those of the topic as it is now. */
-  public static boolean isOfSameTopic(Path file, Position position) { return file.getName().startsWith(prefix(position)); }
-
-  public long count(Storage storage) { return files(storage).stream().mapToLong(file -> ParquetFile.countRows(storage, file)).sum(); }
-
-  private static String prefix(Position position) { return PREFIX + requireNonNullElse(position.topicId(), "none") + "-"; }
+    private static String prefix(Position position) {
+        return PREFIX + requireNonNullElse(position.topicId(), "none") + "-";
+    }
 }

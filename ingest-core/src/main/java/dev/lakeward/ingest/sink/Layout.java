@@ -1,16 +1,25 @@
 package dev.lakeward.ingest.sink;
 
-import java.util.Arrays;
-import java.util.List;
 import dev.lakeward.ingest.schema.Names;
 import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+
 /** The columns that a batch is written with, and which of them partition and identify its rows. */
 public record Layout(StructType columns, List<String> partitionColumns, List<String> key) implements Serializable {
-  public StructType dataColumns() { return Names.without(columns, partitionColumns); }
+    public StructType dataColumns() {
+        return Names.without(columns, partitionColumns);
+    }
 
-  public int[] places(List<String> names) { return names.stream().mapToInt(name -> Names.indexOf(columns, name)).toArray(); }
+    public int[] places(List<String> names) {
+        return names.stream().mapToInt(name -> Names.indexOf(columns, name)).toArray();
+    }
 
-  public StructType select(List<String> names) { return new StructType(Arrays.stream(places(names)).mapToObj(place -> columns.fields()[place]).toArray(StructField[]::new)); }
+    public StructType select(List<String> names) {
+        return new StructType(Arrays.stream(places(names))
+                .mapToObj(place -> columns.fields()[place])
+                .toArray(StructField[]::new));
+    }
 }

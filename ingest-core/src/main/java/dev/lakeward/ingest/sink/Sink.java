@@ -1,23 +1,26 @@
 package dev.lakeward.ingest.sink;
 
 import java.util.Optional;
+
 /** One table's store. It owns the table's position. After any failure it is closed, and a new one finds out what happened. */
 public interface Sink extends AutoCloseable {
-  /** Looks at the table, and changes nothing. */
-  TableState inspect();
+    /** Looks at the table, and changes nothing. */
+    TableState inspect();
 
-  /** Finishes whatever the last writer committed and left undone, and gets ready to write. */
-  TableState open();
+    /** Finishes whatever the last writer committed and left undone, and gets ready to write. */
+    TableState open();
 
-  /** Refuses a layout that the table cannot take, and gives the check for single rows of it. */
-  RowCheck accept(Layout layout);
+    /** Refuses a layout that the table cannot take, and gives the check for single rows of it. */
+    RowCheck accept(Layout layout);
 
-  /** Starts a write that follows the stored position. */
-  Write begin();
+    /** Starts a write that follows the stored position. */
+    Write begin();
 
-  /** Present where a row replaces the earlier row of its key. */
-  default Optional<KeyedTable> keyed() { return Optional.empty(); }
+    /** Present where a row replaces the earlier row of its key. */
+    default Optional<KeyedTable> keyed() {
+        return Optional.empty();
+    }
 
-  @Override
-  default void close() {}
+    @Override
+    default void close() {}
 }

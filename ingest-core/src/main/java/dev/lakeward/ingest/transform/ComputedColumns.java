@@ -1,85 +1,108 @@
 package dev.lakeward.ingest.transform;
 
-import java.util.ArrayList;
 import dev.lakeward.ingest.model.BadValue;
-import java.util.Collection;
-import org.apache.spark.sql.Dataset;
-import dev.lakeward.ingest.schema.Datasets;
 import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.schema.Datasets;
 import dev.lakeward.ingest.schema.Fit;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import scala.collection.JavaConverters;
+import dev.lakeward.ingest.schema.Names;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.lakeward.ingest.schema.Names;
-import org.apache.spark.sql.Row;
-import java.io.Serializable;
 import java.util.Set;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InterpretedProjection;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.collection.JavaConverters;
+
 /**
  * SQL expressions that tasks evaluate row by row, so that a computed partition needs no pass through a query.
  *
  * @param inputs the fields that they read
  * @param results their types as Spark gives them
  */
-public record ComputedColumns(StructType inputs, StructType results, List<Expression> expressions) implements Serializable {
-  public static final ComputedColumns NONE = new ComputedColumns(new StructType(), new StructType(), List.of());
+public record ComputedColumns(StructType inputs, StructType results, List<Expression> expressions)
+        implements Serializable {
+    public static final ComputedColumns NONE = new ComputedColumns(new StructType(), new StructType(), List.of());
 
-  /** Resolves the expressions, by the name of their result, against the fields of the rows. */
-  public static ComputedColumns of(Supplier<SparkSession> spark, StructType fields, Map<String, String> sql) {
-    if (sql.isEmpty()) { return NONE; }
-    Dataset<Row> rows = Datasets.empty(spark.get(), fields);
-    Map<String, Expression> resolved = new LinkedHashMap<>();
-    Set<Attribute> read = new LinkedHashSet<>();
-    sql.forEach((name, text) -> {
-      Expression expression = resolve(rows, name, text);
-      Collection<Attribute> references = JavaConverters.asJavaCollection(expression.references().toSeq());
-      if (Names.indexOf(fields, name) >= 0 && references.stream().noneMatch(field -> field.name().equalsIgnoreCase(name))) {
-        throw Failure.fault("the records have a field " + name + ", which the partition " + name + ":" + text + " would replace; give the partition another name");
-      }
-      resolved.put(name, expression);
-      read.addAll(references);
-    });
-    org.apache.spark.sql.catalyst.expressions.package$.AttributeSeq order = new org.apache.spark.sql.catalyst.expressions.package$.AttributeSeq(JavaConverters.asScalaBuffer(new ArrayList<>(read)).toList());
-    return new ComputedColumns(Names.struct(read.stream().map(field -> Names.field(field.name(), field.dataType())).toList()),
-        new StructType(resolved.entrySet().stream().map(entry -> Names.field(entry.getKey(), entry.getValue().dataType())).toArray(StructField[]::new)),
-        resolved.values().stream().map(expression -> BindReferences.bindReference(expression, order, false)).toList());
-  }
-
-  /** Maps the inputs to the results. */
-  public UnaryOperator<Object[]> evaluator() {
-    InterpretedProjection projection = new InterpretedProjection(JavaConverters.asScalaBuffer(expressions).toList());
-    projection.initialize(0);
-    return inputs -> {
-      try {
-        return Fit.cells(projection.apply(new GenericInternalRow(inputs)), results);
-      } catch (RuntimeException e) {
-        throw new BadValue("a partition expression failed: " + Failure.reason(e));
-      }
-    };
-  }
-
-  private static Expression resolve(Dataset<Row> rows, String name, String text) {
-    try {
-      // The second column keeps the optimizer from dropping a projection that changes nothing.
-      if (rows.select(functions.expr(text), functions.lit(1)).queryExecution().optimizedPlan() instanceof Project project && project.projectList().size() == 2
-          && project.child().children().isEmpty()) {
-        return (Expression) project.projectList().head();
-      }
-    } catch (Exception e) {
-      throw Failure.fault("cannot compute " + name + ":" + text, e);
+    /** Resolves the expressions, by the name of their result, against the fields of the rows. */
+    public static ComputedColumns of(Supplier<SparkSession> spark, StructType fields, Map<String, String> sql) {
+        if (sql.isEmpty()) {
+            return NONE;
+        }
+        Dataset<Row> rows = Datasets.empty(spark.get(), fields);
+        Map<String, Expression> resolved = new LinkedHashMap<>();
+        Set<Attribute> read = new LinkedHashSet<>();
+        sql.forEach((name, text) -> {
+            Expression expression = resolve(rows, name, text);
+            Collection<Attribute> references =
+                    JavaConverters.asJavaCollection(expression.references().toSeq());
+            if (Names.indexOf(fields, name) >= 0
+                    && references.stream().noneMatch(field -> field.name().equalsIgnoreCase(name))) {
+                throw Failure.fault("the records have a field " + name + ", which the partition " + name + ":" + text
+                        + " would replace; give the partition another name");
+            }
+            resolved.put(name, expression);
+            read.addAll(references);
+        });
+        var order = org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(
+                JavaConverters.asScalaBuffer(new ArrayList<>(read)).toList());
+        return new ComputedColumns(
+                Names.struct(read.stream()
+                        .map(field -> Names.field(field.name(), field.dataType()))
+                        .toList()),
+                new StructType(resolved.entrySet().stream()
+                        .map(entry ->
+                                Names.field(entry.getKey(), entry.getValue().dataType()))
+                        .toArray(StructField[]::new)),
+                resolved.values().stream()
+                        .map(expression -> BindReferences.<Expression>bindReference(expression, order, false))
+                        .toList());
     }
-    throw Failure.fault("cannot compute " + name + ":" + text + "; write an expression that gives one value for each row");
-  }
+
+    /** Maps the inputs to the results. */
+    public UnaryOperator<Object[]> evaluator() {
+        InterpretedProjection projection = new InterpretedProjection(
+                JavaConverters.asScalaBuffer(expressions).toList());
+        projection.initialize(0);
+        return inputs -> {
+            try {
+                return Fit.cells(projection.apply(new GenericInternalRow(inputs)), results);
+            } catch (RuntimeException e) {
+                throw new BadValue("a partition expression failed: " + Failure.reason(e));
+            }
+        };
+    }
+
+    private static Expression resolve(Dataset<Row> rows, String name, String text) {
+        try {
+            // The second column keeps the optimizer from dropping a projection that changes nothing.
+            if (rows.select(functions.expr(text), functions.lit(1))
+                                    .queryExecution()
+                                    .optimizedPlan()
+                            instanceof Project project
+                    && project.projectList().size() == 2
+                    && project.child().children().isEmpty()) {
+                return (Expression) project.projectList().head();
+            }
+        } catch (Exception e) {
+            throw Failure.fault("cannot compute " + name + ":" + text, e);
+        }
+        throw Failure.fault(
+                "cannot compute " + name + ":" + text + "; write an expression that gives one value for each row");
+    }
 }

@@ -1,35 +1,43 @@
 package dev.lakeward.ingest.sink.file;
 
-import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.config.FileConfig;
-import java.io.IOException;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.hadoop.fs.Path;
-import dev.lakeward.ingest.storage.Storage;
-import org.apache.spark.sql.types.StructType;
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.storage.Storage;
+import java.io.IOException;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+
 /** One Parquet or ORC file being written. */
 public interface DataFile {
-  static DataFile create(TableConfig.Format format, Storage storage, Path path, StructType columns, FileConfig.Compression compression) {
-    try {
-      return format == TableConfig.Format.ORC ? new OrcDataFile(storage, path, columns, compression) : new ParquetFile(storage, path, columns, compression);
-    } catch (IOException e) {
-      throw Failure.outage("cannot create " + path, e);
+    static DataFile create(
+            TableConfig.Format format,
+            Storage storage,
+            Path path,
+            StructType columns,
+            FileConfig.Compression compression) {
+        try {
+            return format == TableConfig.Format.ORC
+                    ? new OrcDataFile(storage, path, columns, compression)
+                    : new ParquetFile(storage, path, columns, compression);
+        } catch (IOException e) {
+            throw Failure.outage("cannot create " + path, e);
+        }
     }
-  }
 
-  /** Writes the row's cells at these places, one for each column. */
-  void write(InternalRow row, int[] places);
+    /** Writes the row's cells at these places, one for each column. */
+    void write(InternalRow row, int[] places);
 
-  /** An estimate, rather too high than too low. */
-  long size();
+    /** An estimate, rather too high than too low. */
+    long size();
 
-  /** Writes out what is buffered, if that is more than so many bytes. */
-  void limitMemory(long bytes);
+    /** Writes out what is buffered, if that is more than so many bytes. */
+    void limitMemory(long bytes);
 
-  /** Closes the file, and returns its length. */
-  long finish();
+    /** Closes the file, and returns its length. */
+    long finish();
 
-  /** Frees what it holds, after a failure. */
-  void abandon();
+    /** Frees what it holds, after a failure. */
+    void abandon();
 }

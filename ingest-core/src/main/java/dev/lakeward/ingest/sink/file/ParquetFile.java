@@ -1,14 +1,12 @@
 package dev.lakeward.ingest.sink.file;
 
-import org.apache.hadoop.fs.FSDataOutputStream;
-import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.config.FileConfig;
-import java.io.IOException;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Map;
-import org.apache.hadoop.fs.Path;
+import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.storage.Storage;
-import org.apache.spark.sql.types.StructType;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Path;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
@@ -21,121 +19,153 @@ import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+
 /** A Parquet file, fed column by column, with none of the record assembly of Parquet's usual writer. */
 public final class ParquetFile implements DataFile {
-  private static final long ROW_GROUP_SIZE = 128L << 20;
-  private static final int STATISTICS_LENGTH = 256;
-  /** Without it Spark cannot tell which calendar we count in, and refuses ancient dates. */
-  private static final Map<String, String> FOOTER = Map.of("org.apache.spark.version", org.apache.spark.package$.MODULE$.SPARK_VERSION_SHORT());
-  private static final ParquetProperties PROPERTIES = ParquetProperties.builder().withMinRowCountForPageSizeCheck(10).build();
+    private static final long ROW_GROUP_SIZE = 128L << 20;
+    private static final int STATISTICS_LENGTH = 256;
+    /** Without it Spark cannot tell which calendar we count in, and refuses ancient dates. */
+    private static final Map<String, String> FOOTER =
+            Map.of("org.apache.spark.version", org.apache.spark.package$.MODULE$.SPARK_VERSION_SHORT());
 
-  private final Path path;
-  private final FSDataOutputStream out;
-  private final ParquetColumns columns;
-  private final ParquetFileWriter file;
-  private final CodecFactory codecs;
-  private final CompressionCodecName codec;
-  private RowGroup group;
+    private static final ParquetProperties PROPERTIES =
+            ParquetProperties.builder().withMinRowCountForPageSizeCheck(10).build();
 
-  private static final class RowGroup {
-    private final ColumnChunkPageWriteStore pages;
-    private final ColumnWriteStore store;
-    private long rows;
+    private final Path path;
+    private final FSDataOutputStream out;
+    private final ParquetColumns columns;
+    private final ParquetFileWriter file;
+    private final CodecFactory codecs;
+    private final CompressionCodecName codec;
+    private RowGroup group;
 
-    @SuppressWarnings("deprecation") // The page store takes no other kind of compressor.
-    RowGroup(ParquetColumns columns, CodecFactory codecs, CompressionCodecName codec) {
-      pages = new ColumnChunkPageWriteStore(codecs.getCompressor(codec), columns.schema(), PROPERTIES.getAllocator(), PROPERTIES.getColumnIndexTruncateLength());
-      store = PROPERTIES.newColumnWriteStore(columns.schema(), pages);
-      columns.writeTo(store);
+    private static final class RowGroup {
+        private final ColumnChunkPageWriteStore pages;
+        private final ColumnWriteStore store;
+        private long rows;
+
+        @SuppressWarnings("deprecation") // The page store takes no other kind of compressor.
+        RowGroup(ParquetColumns columns, CodecFactory codecs, CompressionCodecName codec) {
+            pages = new ColumnChunkPageWriteStore(
+                    codecs.getCompressor(codec),
+                    columns.schema(),
+                    PROPERTIES.getAllocator(),
+                    PROPERTIES.getColumnIndexTruncateLength());
+            store = PROPERTIES.newColumnWriteStore(columns.schema(), pages);
+            columns.writeTo(store);
+        }
     }
-  }
 
-  private record Stream(FSDataOutputStream out) implements OutputFile {
-    @Override
-    public PositionOutputStream create(long blockSize) {
-      return new DelegatingPositionOutputStream(out) {
+    private record Stream(FSDataOutputStream out) implements OutputFile {
         @Override
-        public long getPos() { return out.getPos(); }
-      };
+        public PositionOutputStream create(long blockSize) {
+            return new DelegatingPositionOutputStream(out) {
+                @Override
+                public long getPos() {
+                    return out.getPos();
+                }
+            };
+        }
+
+        @Override
+        public PositionOutputStream createOrOverwrite(long blockSize) {
+            return create(blockSize);
+        }
+
+        @Override
+        public boolean supportsBlockSize() {
+            return false;
+        }
+
+        @Override
+        public long defaultBlockSize() {
+            return 0;
+        }
+    }
+
+    ParquetFile(Storage storage, Path path, StructType struct, FileConfig.Compression compression) throws IOException {
+        this.path = path;
+        this.columns = new ParquetColumns(struct);
+        this.codec = compression == FileConfig.Compression.NONE
+                ? CompressionCodecName.UNCOMPRESSED
+                : CompressionCodecName.valueOf(compression.name());
+        this.codecs = new CodecFactory(storage.conf(), 64 << 10);
+        this.out = storage.create(path);
+        this.file = new ParquetFileWriter(
+                new Stream(out),
+                columns.schema(),
+                ParquetFileWriter.Mode.CREATE,
+                ROW_GROUP_SIZE,
+                0,
+                PROPERTIES.getColumnIndexTruncateLength(),
+                STATISTICS_LENGTH,
+                true);
+        this.group = new RowGroup(columns, codecs, codec);
+        file.start();
+    }
+
+    public static long countRows(Storage storage, Path path) {
+        try (ParquetFileReader reader = ParquetFileReader.open(
+                HadoopInputFile.fromPath(path, storage.conf()),
+                HadoopReadOptions.builder(storage.conf()).build())) {
+            return reader.getRecordCount();
+        } catch (IOException e) {
+            throw Failure.outage("cannot read " + path, e);
+        }
     }
 
     @Override
-    public PositionOutputStream createOrOverwrite(long blockSize) { return create(blockSize); }
+    public void write(InternalRow row, int[] places) {
+        columns.write(row, places);
+        group.store.endRecord();
+        group.rows++;
+    }
 
     @Override
-    public boolean supportsBlockSize() { return false; }
+    public long size() {
+        return out.getPos() + group.store.getBufferedSize();
+    }
 
     @Override
-    public long defaultBlockSize() { return 0; }
-  }
-
-  ParquetFile(Storage storage, Path path, StructType struct, FileConfig.Compression compression) throws IOException {
-    this.path = path;
-    this.columns = new ParquetColumns(struct);
-    this.codec = compression == FileConfig.Compression.NONE ? CompressionCodecName.UNCOMPRESSED : CompressionCodecName.valueOf(compression.name());
-    this.codecs = new CodecFactory(storage.conf(), 64 << 10);
-    this.out = storage.create(path);
-    this.file = new ParquetFileWriter(new Stream(out), columns.schema(), ParquetFileWriter.Mode.CREATE, ROW_GROUP_SIZE, 0, PROPERTIES.getColumnIndexTruncateLength(), STATISTICS_LENGTH, true);
-    this.group = new RowGroup(columns, codecs, codec);
-    file.start();
-  }
-
-  public static long countRows(Storage storage, Path path) {
-    try (ParquetFileReader reader = ParquetFileReader.open(HadoopInputFile.fromPath(path, storage.conf()), HadoopReadOptions.builder(storage.conf()).build())) {
-      return reader.getRecordCount();
-    } catch (IOException e) {
-      throw Failure.outage("cannot read " + path, e);
+    public void limitMemory(long bytes) {
+        if (group.store.getBufferedSize() > Math.min(bytes, ROW_GROUP_SIZE)) {
+            try {
+                flush();
+            } catch (IOException e) {
+                throw Failure.outage("cannot write " + path, e);
+            }
+            group = new RowGroup(columns, codecs, codec);
+        }
     }
-  }
 
-  @Override
-  public void write(InternalRow row, int[] places) {
-    columns.write(row, places);
-    group.store.endRecord();
-    group.rows++;
-  }
-
-  @Override
-  public long size() { return out.getPos() + group.store.getBufferedSize(); }
-
-  @Override
-  public void limitMemory(long bytes) {
-    if (group.store.getBufferedSize() > Math.min(bytes, ROW_GROUP_SIZE)) {
-      try {
-        flush();
-      } catch (IOException e) {
-        throw Failure.outage("cannot write " + path, e);
-      }
-      group = new RowGroup(columns, codecs, codec);
+    @Override
+    public long finish() {
+        try {
+            flush();
+            file.end(FOOTER);
+            return out.getPos();
+        } catch (IOException e) {
+            throw Failure.outage("cannot write " + path, e);
+        } finally {
+            codecs.release();
+        }
     }
-  }
 
-  @Override
-  public long finish() {
-    try {
-      flush();
-      file.end(FOOTER);
-      return out.getPos();
-    } catch (IOException e) {
-      throw Failure.outage("cannot write " + path, e);
-    } finally {
-      codecs.release();
+    @Override
+    public void abandon() {
+        codecs.release();
+        org.apache.hadoop.io.IOUtils.closeStream(out);
     }
-  }
 
-  @Override
-  public void abandon() {
-    codecs.release();
-    org.apache.hadoop.io.IOUtils.closeStream(out);
-  }
-
-  private void flush() throws IOException {
-    if (group.rows > 0) {
-      file.startBlock(group.rows);
-      group.store.flush();
-      group.pages.flushToFileWriter(file);
-      file.endBlock();
+    private void flush() throws IOException {
+        if (group.rows > 0) {
+            file.startBlock(group.rows);
+            group.store.flush();
+            group.pages.flushToFileWriter(file);
+            file.endBlock();
+        }
+        group.store.close();
     }
-    group.store.close();
-  }
 }

@@ -1,12 +1,13 @@
 package dev.lakeward.ingest.sink.hive;
 
-import org.apache.spark.sql.types.DataType;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.model.Position;
 import dev.lakeward.ingest.sink.FileMove;
 import dev.lakeward.ingest.sink.Layout;
 import java.util.List;
-import dev.lakeward.ingest.model.Position;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
-import dev.lakeward.ingest.config.TableConfig;
+
 /**
  * One entry of a table's commit log. Its appearance is the commit; the moves and registrations that it lists follow.
  *
@@ -18,11 +19,26 @@ import dev.lakeward.ingest.config.TableConfig;
  * @param partitions those that the metastore lacked
  * @param markers folders that get a _SUCCESS
  */
-record CommitRecord(int version, long number, long time, Position position, TableConfig.Format format, String schema, List<String> partitionColumns, boolean ownColumns,
-    boolean synced, List<FileMove> files, List<NewPartition> partitions, List<String> consumedLetters, EventTimes eventTimes, List<String> markers) {
-  static final int VERSION = 1;
+record CommitRecord(
+        int version,
+        long number,
+        long time,
+        Position position,
+        TableConfig.Format format,
+        String schema,
+        List<String> partitionColumns,
+        boolean ownColumns,
+        boolean synced,
+        List<FileMove> files,
+        List<NewPartition> partitions,
+        List<String> consumedLetters,
+        EventTimes eventTimes,
+        List<String> markers) {
+    static final int VERSION = 1;
 
-  record NewPartition(List<String> values, String folder) {}
+    record NewPartition(List<String> values, String folder) {}
 
-  Layout layout() { return new Layout((StructType) DataType.fromJson(schema), partitionColumns, List.of()); }
+    Layout layout() {
+        return new Layout((StructType) DataType.fromJson(schema), partitionColumns, List.of());
+    }
 }

@@ -1,82 +1,111 @@
 package dev.lakeward.ingest.sink.hive;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.metastore.Metastore;
 import dev.lakeward.ingest.model.Failure;
-import org.apache.hadoop.fs.FileStatus;
+import dev.lakeward.ingest.model.Position;
+import dev.lakeward.ingest.storage.Storage;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import dev.lakeward.ingest.metastore.Metastore;
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.fs.Path;
-import java.util.regex.Pattern;
-import dev.lakeward.ingest.model.Position;
-import java.nio.charset.StandardCharsets;
-import dev.lakeward.ingest.storage.Storage;
-import java.util.stream.Stream;
-import dev.lakeward.ingest.config.TableConfig;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a table that has no commit log: whether it has data, and how far a Kafka Connect sink got, by its file names. */
 final class ConnectTakeOver {
-  private final Storage storage;
-  private final String topic;
-  private final Pattern lenses;
-  private final Pattern confluent;
-  private final Map<Integer, Long> next = new TreeMap<>();
-  private boolean hasData;
+    private final Storage storage;
+    private final String topic;
+    private final Pattern lenses;
+    private final Pattern confluent;
+    private final Map<Integer, Long> next = new TreeMap<>();
+    private boolean hasData;
 
-  ConnectTakeOver(TableConfig config, TableSite site, List<String> partitionLocations) {
-    this.storage = site.storage();
-    this.topic = config.source().topic();
-    this.lenses = Pattern.compile("streamreactor_" + Pattern.quote(topic) + "_(\\d{1,9})(?:_\\d+)?_(\\d{1,18})(?:\\.\\w+)*");
-    this.confluent = Pattern.compile(Pattern.quote(topic) + "\\+(\\d{1,9})\\+\\d+\\+(\\d{1,18})(?:\\.\\w+)*");
-    scan(site.location());
-    partitionLocations.stream().map(storage::qualify).filter(path -> !path.toString().startsWith(site.location() + "/")).forEach(this::scan);
-    Path topics = site.location().getParent();
-    if (topics != null && (hasData || storage.exists(site.location()))) {
-      requireNoFiles(new Path(topics, "+tmp/" + topic));
-      Path logs = config.files().connectLogs() != null ? storage.qualify(config.files().connectLogs()) : new Path(requireNonNullElse(topics.getParent(), topics), "logs");
-      if (!next.isEmpty()) { storage.list(new Path(logs, topic)).forEach(partition -> checkWriteAheadLog(new Path(partition.getPath(), "log"))); }
+    ConnectTakeOver(TableConfig config, TableSite site, List<String> partitionLocations) {
+        this.storage = site.storage();
+        this.topic = config.source().topic();
+        this.lenses = Pattern.compile(
+                "streamreactor_" + Pattern.quote(topic) + "_(\\d{1,9})(?:_\\d+)?_(\\d{1,18})(?:\\.\\w+)*");
+        this.confluent = Pattern.compile(Pattern.quote(topic) + "\\+(\\d{1,9})\\+\\d+\\+(\\d{1,18})(?:\\.\\w+)*");
+        scan(site.location());
+        partitionLocations.stream()
+                .map(storage::qualify)
+                .filter(path -> !path.toString().startsWith(site.location() + "/"))
+                .forEach(this::scan);
+        Path topics = site.location().getParent();
+        if (topics != null && (hasData || storage.exists(site.location()))) {
+            requireNoFiles(new Path(topics, "+tmp/" + topic));
+            Path logs = config.files().connectLogs() != null
+                    ? storage.qualify(config.files().connectLogs())
+                    : new Path(requireNonNullElse(topics.getParent(), topics), "logs");
+            if (!next.isEmpty()) {
+                storage.list(new Path(logs, topic))
+                        .forEach(partition -> checkWriteAheadLog(new Path(partition.getPath(), "log")));
+            }
+        }
     }
-  }
 
-  boolean hasData() { return hasData; }
-
-  @Nullable Position position() { return next.isEmpty() ? null : Position.of(topic, null, next); }
-
-  private void scan(Path folder) {
-    for (FileStatus file : storage.list(folder)) {
-      String name = file.getPath().getName();
-      if (name.startsWith(".streamreactor_") && !name.endsWith(".crc")) {
-        throw unfinished(file.getPath());
-      } else if (name.equals("+tmp")) {
-        requireNoFiles(file.getPath());
-      } else if (name.startsWith(".") || (name.startsWith("_") && !name.contains("=") && !name.equals(Metastore.NULL_PARTITION))) {
-        continue;
-      } else if (file.isDirectory()) {
-        scan(file.getPath());
-      } else {
-        hasData = true;
-        Stream.of(lenses.matcher(name), confluent.matcher(name)).filter(Matcher::matches)
-            .forEach(match -> next.merge(Integer.valueOf(match.group(1)), Long.parseLong(match.group(2)) + 1, Math::max));
-      }
+    boolean hasData() {
+        return hasData;
     }
-  }
 
-  private void requireNoFiles(Path folder) {
-    for (FileStatus file : storage.list(folder)) {
-      if (!file.isDirectory()) { throw unfinished(file.getPath()); }
-      requireNoFiles(file.getPath());
+    @Nullable
+    Position position() {
+        return next.isEmpty() ? null : Position.of(topic, null, next);
     }
-  }
 
-  /** The log holds, as plain text, the names that files were about to get. */
-  private void checkWriteAheadLog(Path log) {
-    String entries = new String(storage.read(log).orElse(new byte[0]), StandardCharsets.ISO_8859_1);
-    if (confluent.matcher(entries).results().anyMatch(entry -> Long.parseLong(entry.group(2)) >= next.getOrDefault(Integer.valueOf(entry.group(1)), 0L))) { throw unfinished(log); }
-  }
+    private void scan(Path folder) {
+        for (FileStatus file : storage.list(folder)) {
+            String name = file.getPath().getName();
+            if (name.startsWith(".streamreactor_") && !name.endsWith(".crc")) {
+                throw unfinished(file.getPath());
+            } else if (name.equals("+tmp")) {
+                requireNoFiles(file.getPath());
+            } else if (name.startsWith(".")
+                    || (name.startsWith("_") && !name.contains("=") && !name.equals(Metastore.NULL_PARTITION))) {
+                continue;
+            } else if (file.isDirectory()) {
+                scan(file.getPath());
+            } else {
+                hasData = true;
+                Stream.of(lenses.matcher(name), confluent.matcher(name))
+                        .filter(Matcher::matches)
+                        .forEach(match -> next.merge(
+                                Integer.valueOf(match.group(1)), Long.parseLong(match.group(2)) + 1, Math::max));
+            }
+        }
+    }
 
-  private static Failure unfinished(Path evidence) {
-    return Failure.fault(evidence + " shows that a Kafka Connect sink has not finished a commit, so file names do not tell its position; let the sink flush, stop it cleanly, and start again");
-  }
+    private void requireNoFiles(Path folder) {
+        for (FileStatus file : storage.list(folder)) {
+            if (!file.isDirectory()) {
+                throw unfinished(file.getPath());
+            }
+            requireNoFiles(file.getPath());
+        }
+    }
+
+    /** The log holds, as plain text, the names that files were about to get. */
+    private void checkWriteAheadLog(Path log) {
+        String entries = new String(storage.read(log).orElse(new byte[0]), StandardCharsets.ISO_8859_1);
+        if (confluent
+                .matcher(entries)
+                .results()
+                .anyMatch(entry ->
+                        Long.parseLong(entry.group(2)) >= next.getOrDefault(Integer.valueOf(entry.group(1)), 0L))) {
+            throw unfinished(log);
+        }
+    }
+
+    private static Failure unfinished(Path evidence) {
+        return Failure.fault(
+                evidence
+                        + " shows that a Kafka Connect sink has not finished a commit, so file names do not tell its position; let the sink flush, stop it cleanly, and start again");
+    }
 }

@@ -2,24 +2,34 @@ package dev.lakeward.ingest.sink.hive;
 
 import dev.lakeward.ingest.config.FileConfig;
 import dev.lakeward.ingest.config.FlushConfig;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Iterator;
-import dev.lakeward.ingest.model.Json;
-import dev.lakeward.ingest.sink.Layout;
-import java.util.List;
-import dev.lakeward.ingest.model.OffsetRange;
-import java.io.Serializable;
-import dev.lakeward.ingest.storage.SharedStorage;
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.model.Json;
+import dev.lakeward.ingest.model.OffsetRange;
+import dev.lakeward.ingest.sink.Layout;
+import dev.lakeward.ingest.storage.SharedStorage;
+import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+
 /** All that a task needs to write a batch's files. */
-record FileSpec(SharedStorage storage, String staging, TableConfig.Format format, FileConfig.Compression compression, FlushConfig flush, Layout layout, ZoneId zone,
-    List<OffsetRange> taskRanges) implements Serializable {
-  /** Returns JSON, since the Kryo that Hudi needs cannot carry records. */
-  Iterator<String> write(int task, Iterator<InternalRow> rows) {
-    try (TaskFiles files = new TaskFiles(this, taskRanges.isEmpty() ? null : taskRanges.get(task % taskRanges.size()))) {
-      rows.forEachRemaining(files::write);
-      return files.finish().stream().map(Json::write).iterator();
+record FileSpec(
+        SharedStorage storage,
+        String staging,
+        TableConfig.Format format,
+        FileConfig.Compression compression,
+        FlushConfig flush,
+        Layout layout,
+        ZoneId zone,
+        List<OffsetRange> taskRanges)
+        implements Serializable {
+    /** Returns JSON, since the Kryo that Hudi needs cannot carry records. */
+    Iterator<String> write(int task, Iterator<InternalRow> rows) {
+        try (TaskFiles files =
+                new TaskFiles(this, taskRanges.isEmpty() ? null : taskRanges.get(task % taskRanges.size()))) {
+            rows.forEachRemaining(files::write);
+            return files.finish().stream().map(Json::write).iterator();
+        }
     }
-  }
 }

@@ -1,76 +1,98 @@
 package dev.lakeward.ingest.sink.hive;
 
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.types.ArrayType;
-import java.util.Arrays;
-import dev.lakeward.ingest.model.BadValue;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import dev.lakeward.ingest.schema.Fit;
-import dev.lakeward.ingest.sink.Layout;
-import java.util.List;
-import org.apache.spark.sql.catalyst.util.MapData;
-import org.apache.spark.sql.types.MapType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.metastore.Metastore;
-import org.jspecify.annotations.Nullable;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.schema.Fit;
 import dev.lakeward.ingest.schema.Primitives;
+import dev.lakeward.ingest.sink.Layout;
 import dev.lakeward.ingest.sink.RowCheck;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import dev.lakeward.ingest.config.TableConfig;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+
 /** Refuses the values that a Hive table would not give back as they are. */
 final class HiveRowCheck implements RowCheck {
-  private static final UTF8String NULL_PARTITION = UTF8String.fromString(Metastore.NULL_PARTITION);
-  private static final UTF8String NUL = UTF8String.fromString("\0");
-  private static final int LONGEST_FOLDER = 255;
+    private static final UTF8String NULL_PARTITION = UTF8String.fromString(Metastore.NULL_PARTITION);
+    private static final UTF8String NUL = UTF8String.fromString("\0");
+    private static final int LONGEST_FOLDER = 255;
 
-  private final StructField[] columns;
-  private final int[] textPartitions;
-  private final int[] orcTimestamps;
-  private final boolean emptyIsNull;
+    private final StructField[] columns;
+    private final int[] textPartitions;
+    private final int[] orcTimestamps;
+    private final boolean emptyIsNull;
 
-  HiveRowCheck(Layout layout, TableConfig.Format format, boolean emptyIsNull) {
-    this.columns = layout.columns().fields();
-    this.emptyIsNull = emptyIsNull;
-    this.textPartitions = Arrays.stream(layout.places(layout.partitionColumns())).filter(place -> Primitives.isText(columns[place].dataType())).toArray();
-    this.orcTimestamps = Arrays.stream(layout.places(List.of(layout.dataColumns().fieldNames())))
-        .filter(place -> format == TableConfig.Format.ORC && columns[place].dataType().existsRecursively(TimestampType.class::isInstance)).toArray();
-  }
+    HiveRowCheck(Layout layout, TableConfig.Format format, boolean emptyIsNull) {
+        this.columns = layout.columns().fields();
+        this.emptyIsNull = emptyIsNull;
+        this.textPartitions = Arrays.stream(layout.places(layout.partitionColumns()))
+                .filter(place -> Primitives.isText(columns[place].dataType()))
+                .toArray();
+        this.orcTimestamps = Arrays.stream(
+                        layout.places(List.of(layout.dataColumns().fieldNames())))
+                .filter(place -> format == TableConfig.Format.ORC
+                        && columns[place].dataType().existsRecursively(TimestampType.class::isInstance))
+                .toArray();
+    }
 
-  @Override
-  public void check(Object[] row) {
-    for (int place : textPartitions) {
-      if (row[place] instanceof UTF8String text) {
-        if (text.numBytes() == 0 || text.equals(NULL_PARTITION)) {
-          if (!emptyIsNull) { throw new BadValue("Hive reads the partition value " + BadValue.quote(text) + " back as NULL (ingest.partition.empty.as.null=true accepts that)").in(columns[place].name()); }
-          row[place] = null;
-        } else if (text.contains(NUL) || isTooLong(columns[place].name(), text)) {
-          throw new BadValue(BadValue.quote(text) + " cannot name a partition's folder: it has a NUL, or passes " + LONGEST_FOLDER + " bytes").in(columns[place].name());
+    @Override
+    public void check(Object[] row) {
+        for (int place : textPartitions) {
+            if (row[place] instanceof UTF8String text) {
+                if (text.numBytes() == 0 || text.equals(NULL_PARTITION)) {
+                    if (!emptyIsNull) {
+                        throw new BadValue("Hive reads the partition value " + BadValue.quote(text)
+                                        + " back as NULL (ingest.partition.empty.as.null=true accepts that)")
+                                .in(columns[place].name());
+                    }
+                    row[place] = null;
+                } else if (text.contains(NUL) || isTooLong(columns[place].name(), text)) {
+                    throw new BadValue(
+                                    BadValue.quote(text) + " cannot name a partition's folder: it has a NUL, or passes "
+                                            + LONGEST_FOLDER + " bytes")
+                            .in(columns[place].name());
+                }
+            }
         }
-      }
+        for (int place : orcTimestamps) {
+            checkTimestamps(row[place], columns[place].dataType(), columns[place].name());
+        }
     }
-    for (int place : orcTimestamps) { checkTimestamps(row[place], columns[place].dataType(), columns[place].name()); }
-  }
 
-  private static boolean isTooLong(String column, UTF8String value) {
-    return column.length() + 1 + 3 * value.numBytes() > LONGEST_FOLDER && (column + "=" + PartitionFolders.escape(value.toString())).getBytes(UTF_8).length > LONGEST_FOLDER;
-  }
-
-  /** ORC's encoding gives times in the last second of 1969 back one second late. */
-  private static void checkTimestamps(@Nullable Object value, DataType type, String column) {
-    if (value instanceof Long micros && type instanceof TimestampType && micros < 0 && micros >= -999_000) {
-      throw new BadValue("ORC cannot store " + DateTimeUtils.microsToInstant(micros) + " exactly; Parquet can").in(column);
-    } else if (value != null && type instanceof StructType struct) {
-      Object[] cells = Fit.cells(value, struct);
-      for (int i = 0; i < cells.length; i++) { checkTimestamps(cells[i], struct.fields()[i].dataType(), column); }
-    } else if (value instanceof ArrayData array) {
-      DataType element = ((ArrayType) type).elementType();
-      for (int i = 0; i < array.numElements(); i++) { checkTimestamps(array.isNullAt(i) ? null : array.get(i, element), element, column); }
-    } else if (value instanceof MapData map) {
-      checkTimestamps(map.valueArray(), new ArrayType(((MapType) type).valueType(), true), column);
+    private static boolean isTooLong(String column, UTF8String value) {
+        return column.length() + 1 + 3 * value.numBytes() > LONGEST_FOLDER
+                && (column + "=" + PartitionFolders.escape(value.toString())).getBytes(UTF_8).length > LONGEST_FOLDER;
     }
-  }
+
+    /** ORC's encoding gives times in the last second of 1969 back one second late. */
+    private static void checkTimestamps(@Nullable Object value, DataType type, String column) {
+        if (value instanceof Long micros && type instanceof TimestampType && micros < 0 && micros >= -999_000) {
+            throw new BadValue("ORC cannot store " + DateTimeUtils.microsToInstant(micros) + " exactly; Parquet can")
+                    .in(column);
+        } else if (value != null && type instanceof StructType struct) {
+            Object[] cells = Fit.cells(value, struct);
+            for (int i = 0; i < cells.length; i++) {
+                checkTimestamps(cells[i], struct.fields()[i].dataType(), column);
+            }
+        } else if (value instanceof ArrayData array) {
+            DataType element = ((ArrayType) type).elementType();
+            for (int i = 0; i < array.numElements(); i++) {
+                checkTimestamps(array.isNullAt(i) ? null : array.get(i, element), element, column);
+            }
+        } else if (value instanceof MapData map) {
+            checkTimestamps(map.valueArray(), new ArrayType(((MapType) type).valueType(), true), column);
+        }
+    }
 }

@@ -1,65 +1,76 @@
 package dev.lakeward.ingest.sink.hive;
 
-import java.util.function.BiConsumer;
-import org.apache.spark.sql.types.DataTypes;
 import dev.lakeward.ingest.model.Failure;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import java.io.IOException;
-import org.apache.spark.sql.catalyst.InternalRow;
-import scala.collection.JavaConverters;
 import java.util.List;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import java.util.function.BiConsumer;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.UnsafeExternalRowSorter;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.collection.unsafe.sort.PrefixComparators;
+import scala.collection.JavaConverters;
+
 /** Holds rows in Spark's sorter, which spills to disk, and gives them back group by group, each in its first order. */
 final class Overflow {
-  private final int width;
-  private final UnsafeProjection pack;
-  private final UnsafeExternalRowSorter sorter;
-  private long added;
+    private final int width;
+    private final UnsafeProjection pack;
+    private final UnsafeExternalRowSorter sorter;
+    private long added;
 
-  Overflow(StructType columns) {
-    width = columns.size();
-    StructType packed = new StructType().add("group", DataTypes.IntegerType).add("order", DataTypes.LongType).add("row", columns);
-    pack = UnsafeProjection.create(packed);
-    UnsafeExternalRowSorter.PrefixComputer.Prefix prefix = new UnsafeExternalRowSorter.PrefixComputer.Prefix();
-    try {
-      sorter = UnsafeExternalRowSorter.create(packed,
-          RowOrdering.createNaturalAscendingOrdering(JavaConverters.asScalaBuffer(List.of(DataTypes.IntegerType, DataTypes.LongType)).toList()), PrefixComparators.LONG,
-          new UnsafeExternalRowSorter.PrefixComputer() {
-            @Override
-            public Prefix computePrefix(InternalRow row) {
-              prefix.value = row.getInt(0);
-              return prefix;
+    Overflow(StructType columns) {
+        width = columns.size();
+        StructType packed = new StructType()
+                .add("group", DataTypes.IntegerType)
+                .add("order", DataTypes.LongType)
+                .add("row", columns);
+        pack = UnsafeProjection.create(packed);
+        UnsafeExternalRowSorter.PrefixComputer.Prefix prefix = new UnsafeExternalRowSorter.PrefixComputer.Prefix();
+        try {
+            sorter = UnsafeExternalRowSorter.create(
+                    packed,
+                    RowOrdering.createNaturalAscendingOrdering(
+                            JavaConverters.asScalaBuffer(List.of(DataTypes.IntegerType, DataTypes.LongType))
+                                    .toList()),
+                    PrefixComparators.LONG,
+                    new UnsafeExternalRowSorter.PrefixComputer() {
+                        @Override
+                        public Prefix computePrefix(InternalRow row) {
+                            prefix.value = row.getInt(0);
+                            return prefix;
+                        }
+                    },
+                    SparkEnv.get().memoryManager().pageSizeBytes(),
+                    false);
+        } catch (IOException e) {
+            throw Failure.outage("cannot sort rows on local disk", e);
+        }
+    }
+
+    void add(int group, InternalRow row) {
+        try {
+            sorter.insertRow(pack.apply(new GenericInternalRow(new Object[] {group, added++, row})));
+        } catch (IOException e) {
+            throw Failure.outage("cannot sort rows on local disk", e);
+        }
+    }
+
+    void drain(BiConsumer<Integer, InternalRow> consumer) {
+        try {
+            for (scala.collection.Iterator<InternalRow> rows = sorter.sort(); rows.hasNext(); ) {
+                InternalRow row = rows.next();
+                consumer.accept(row.getInt(0), row.getStruct(2, width));
             }
-          }, SparkEnv.get().memoryManager().pageSizeBytes(), false);
-    } catch (IOException e) {
-      throw Failure.outage("cannot sort rows on local disk", e);
+        } catch (IOException e) {
+            throw Failure.outage("cannot sort rows on local disk", e);
+        }
     }
-  }
 
-  void add(int group, InternalRow row) {
-    try {
-      sorter.insertRow(pack.apply(new GenericInternalRow(new Object[] {group, added++, row})));
-    } catch (IOException e) {
-      throw Failure.outage("cannot sort rows on local disk", e);
+    void close() {
+        sorter.cleanupResources();
     }
-  }
-
-  void drain(BiConsumer<Integer, InternalRow> consumer) {
-    try {
-      for (scala.collection.Iterator<InternalRow> rows = sorter.sort(); rows.hasNext(); ) {
-        InternalRow row = rows.next();
-        consumer.accept(row.getInt(0), row.getStruct(2, width));
-      }
-    } catch (IOException e) {
-      throw Failure.outage("cannot sort rows on local disk", e);
-    }
-  }
-
-  void close() { sorter.cleanupResources(); }
 }

@@ -1,134 +1,200 @@
 package dev.lakeward.ingest.sink.hive;
 
-import java.util.Arrays;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.lakeward.ingest.PartitionPath;
+import dev.lakeward.ingest.config.PartitionConfig;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.metastore.Metastore;
 import dev.lakeward.ingest.model.BadValue;
-import java.util.Comparator;
-import java.time.Duration;
 import dev.lakeward.ingest.model.Failure;
-import org.apache.hadoop.fs.FileStatus;
-import java.util.HashMap;
+import dev.lakeward.ingest.model.Plugins;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.lakeward.ingest.metastore.Metastore;
-import dev.lakeward.ingest.config.PartitionConfig;
-import dev.lakeward.ingest.PartitionPath;
-import org.apache.hadoop.fs.Path;
-import dev.lakeward.ingest.model.Plugins;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import dev.lakeward.ingest.config.TableConfig;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.FileUtils;
+
 /** Finds the folder of each partition that a batch touches, by the table's partition policy. */
 final class PartitionFolders {
-  /** Short, since someone may drop or move a partition. */
-  private static final Duration CACHED_FOR = Duration.ofSeconds(10);
+    /** Short, since someone may drop or move a partition. */
+    private static final Duration CACHED_FOR = Duration.ofSeconds(10);
 
-  /** A partition's folder, and whether the batch creates the partition. */
-  record Folder(Path path, boolean isNew) {}
+    /** A partition's folder, and whether the batch creates the partition. */
+    record Folder(Path path, boolean isNew) {}
 
-  private final TableConfig config;
-  private final TableSite site;
-  private final PartitionPath policy;
-  private final Map<List<String>, String> registered = new HashMap<>();
-  private Instant cachedUntil = Instant.MIN;
+    private final TableConfig config;
+    private final TableSite site;
+    private final PartitionPath policy;
+    private final Map<List<String>, String> registered = new HashMap<>();
+    private Instant cachedUntil = Instant.MIN;
 
-  PartitionFolders(TableConfig config, TableSite site) {
-    this.config = config;
-    this.site = site;
-    this.policy = switch (config.partitions().path().toLowerCase(Locale.ROOT)) {
-      case "hive" -> (columns, values) -> IntStream.range(0, columns.size()).mapToObj(i -> columns.get(i) + "=" + values.get(i)).collect(joining("/"));
-      case "values" -> (columns, values) -> values.stream().map(PartitionFolders::visible).collect(joining("/"));
-      default -> Plugins.create(config.partitions().path(), PartitionPath.class, "ingest.partition.path");
-    };
-  }
-
-  static String escape(String value) { return FileUtils.escapePathName(value); }
-
-  Map<List<String>, Folder> of(List<String> partitionColumns, Set<List<String>> partitions, boolean tableIsRegistered) {
-    if (partitionColumns.isEmpty()) { return Map.of(List.of(), new Folder(site.location(), false)); }
-    List<String> columns = partitionColumns.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
-    lookUp(columns, partitions, tableIsRegistered);
-    Map<List<String>, Folder> folders = new LinkedHashMap<>();
-    Map<Path, List<String>> owners = new HashMap<>();
-    for (List<String> values : partitions) {
-      String location = registered.get(values);
-      if (location == null && config.partitions().policy() == PartitionConfig.Policy.STRICT) {
-        throw Failure.fault("the partition " + name(columns, values) + " does not exist, and ingest.partition.policy=STRICT creates none; add it with ALTER TABLE, or set DYNAMIC");
-      }
-      Path path = location == null ? newFolder(columns, values) : site.storage().qualify(location);
-      List<String> other = owners.put(path, values);
-      if (other != null) { throw Failure.fault("the partitions " + name(columns, other) + " and " + name(columns, values) + " would share the folder " + path + "; give each its own"); }
-      folders.put(values, new Folder(path, location == null && (site.metastore() != null || !site.storage().exists(path))));
+    PartitionFolders(TableConfig config, TableSite site) {
+        this.config = config;
+        this.site = site;
+        this.policy = switch (config.partitions().path().toLowerCase(Locale.ROOT)) {
+            case "hive" ->
+                (columns, values) -> IntStream.range(0, columns.size())
+                        .mapToObj(i -> columns.get(i) + "=" + values.get(i))
+                        .collect(joining("/"));
+            case "values" ->
+                (columns, values) ->
+                        values.stream().map(PartitionFolders::visible).collect(joining("/"));
+            default -> Plugins.create(config.partitions().path(), PartitionPath.class, "ingest.partition.path");
+        };
     }
-    requireFew(columns, folders.entrySet().stream().filter(entry -> entry.getValue().isNew()).map(Map.Entry::getKey).toList());
-    return folders;
-  }
 
-  /** The partitions that the table's folders spell. This lists the table, so it is only for a metastore that has never seen them. */
-  Map<List<String>, String> onStorage(List<String> partitionColumns) {
-    List<String> columns = partitionColumns.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
-    Map<List<String>, Path> level = Map.of(List.of(), site.location());
-    for (String column : columns) {
-      Map<List<String>, Path> deeper = new HashMap<>();
-      level.forEach((values, parent) -> site.storage().list(parent).stream().filter(FileStatus::isDirectory).map(FileStatus::getPath).forEach(child -> {
-        String value = FileUtils.unescapePathName(StringUtils.removeStart(child.getName(), column + "="));
-        deeper.put(Stream.concat(values.stream(), Stream.of(value)).toList(), child);
-      }));
-      level = deeper;
+    static String escape(String value) {
+        return FileUtils.escapePathName(value);
     }
-    return level.entrySet().stream().filter(entry -> newFolder(columns, entry.getKey()).equals(entry.getValue())).collect(toMap(Map.Entry::getKey, entry -> entry.getValue().toString()));
-  }
 
-  private void lookUp(List<String> columns, Set<List<String>> partitions, boolean tableIsRegistered) {
-    Metastore metastore = site.metastore();
-    if (metastore == null) { return; }
-    if (Instant.now().isAfter(cachedUntil)) {
-      registered.clear();
-      cachedUntil = Instant.now().plus(CACHED_FOR);
+    Map<List<String>, Folder> of(
+            List<String> partitionColumns, Set<List<String>> partitions, boolean tableIsRegistered) {
+        if (partitionColumns.isEmpty()) {
+            return Map.of(List.of(), new Folder(site.location(), false));
+        }
+        List<String> columns = partitionColumns.stream()
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .toList();
+        lookUp(columns, partitions, tableIsRegistered);
+        Map<List<String>, Folder> folders = new LinkedHashMap<>();
+        Map<Path, List<String>> owners = new HashMap<>();
+        for (List<String> values : partitions) {
+            String location = registered.get(values);
+            if (location == null && config.partitions().policy() == PartitionConfig.Policy.STRICT) {
+                throw Failure.fault(
+                        "the partition " + name(columns, values)
+                                + " does not exist, and ingest.partition.policy=STRICT creates none; add it with ALTER TABLE, or set DYNAMIC");
+            }
+            Path path = location == null
+                    ? newFolder(columns, values)
+                    : site.storage().qualify(location);
+            List<String> other = owners.put(path, values);
+            if (other != null) {
+                throw Failure.fault("the partitions " + name(columns, other) + " and " + name(columns, values)
+                        + " would share the folder " + path + "; give each its own");
+            }
+            folders.put(
+                    values,
+                    new Folder(
+                            path,
+                            location == null
+                                    && (site.metastore() != null
+                                            || !site.storage().exists(path))));
+        }
+        requireFew(
+                columns,
+                folders.entrySet().stream()
+                        .filter(entry -> entry.getValue().isNew())
+                        .map(Map.Entry::getKey)
+                        .toList());
+        return folders;
     }
-    if (tableIsRegistered) {
-      registered.putAll(metastore.locations(config.name(), site.format(), columns, partitions.stream().filter(values -> !registered.containsKey(values)).toList()));
+
+    /** The partitions that the table's folders spell. This lists the table, so it is only for a metastore that has never seen them. */
+    Map<List<String>, String> onStorage(List<String> partitionColumns) {
+        List<String> columns = partitionColumns.stream()
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .toList();
+        Map<List<String>, Path> level = Map.of(List.of(), site.location());
+        for (String column : columns) {
+            Map<List<String>, Path> deeper = new HashMap<>();
+            level.forEach((values, parent) -> site.storage().list(parent).stream()
+                    .filter(FileStatus::isDirectory)
+                    .map(FileStatus::getPath)
+                    .forEach(child -> {
+                        String value =
+                                FileUtils.unescapePathName(StringUtils.removeStart(child.getName(), column + "="));
+                        deeper.put(
+                                Stream.concat(values.stream(), Stream.of(value)).toList(), child);
+                    }));
+            level = deeper;
+        }
+        return level.entrySet().stream()
+                .filter(entry -> newFolder(columns, entry.getKey()).equals(entry.getValue()))
+                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().toString()));
     }
-    // The databases under metastores ignore spaces at the end of a name, and would register only one of the two.
-    Map<String, List<String>> byTrimmedName = new HashMap<>();
-    Stream.concat(registered.keySet().stream(), partitions.stream()).forEach(values -> {
-      List<String> other = byTrimmedName.put(StringUtils.stripEnd(name(columns, values), " "), values);
-      if (other != null && !other.equals(values)) {
-        throw Failure.fault("a metastore cannot tell the partitions '" + name(columns, other) + "' and '" + name(columns, values) + "' apart; partition by an expression such as part:trim("
-            + columns.get(columns.size() - 1) + ")");
-      }
-    });
-  }
 
-  private Path newFolder(List<String> columns, List<String> values) {
-    String folder = StringUtils.removeEnd(String.valueOf(policy.folder(columns, values.stream().map(PartitionFolders::escape).toList())), "/");
-    if (Arrays.stream(folder.split("/", -1)).anyMatch(part -> part.isEmpty() || part.startsWith(".") || part.equals("_ingest"))) {
-      throw Failure.fault("ingest.partition.path gives the partition " + name(columns, values) + " the folder " + BadValue.quote(folder) + ", which is hidden or outside the table; correct the class");
+    private void lookUp(List<String> columns, Set<List<String>> partitions, boolean tableIsRegistered) {
+        Metastore metastore = site.metastore();
+        if (metastore == null) {
+            return;
+        }
+        if (Instant.now().isAfter(cachedUntil)) {
+            registered.clear();
+            cachedUntil = Instant.now().plus(CACHED_FOR);
+        }
+        if (tableIsRegistered) {
+            registered.putAll(metastore.locations(
+                    config.name(),
+                    site.format(),
+                    columns,
+                    partitions.stream()
+                            .filter(values -> !registered.containsKey(values))
+                            .toList()));
+        }
+        // The databases under metastores ignore spaces at the end of a name, and would register only one of the two.
+        Map<String, List<String>> byTrimmedName = new HashMap<>();
+        Stream.concat(registered.keySet().stream(), partitions.stream()).forEach(values -> {
+            List<String> other = byTrimmedName.put(StringUtils.stripEnd(name(columns, values), " "), values);
+            if (other != null && !other.equals(values)) {
+                throw Failure.fault("a metastore cannot tell the partitions '" + name(columns, other) + "' and '"
+                        + name(columns, values) + "' apart; partition by an expression such as part:trim("
+                        + columns.get(columns.size() - 1) + ")");
+            }
+        });
     }
-    return new Path(site.location() + "/" + folder);
-  }
 
-  private void requireFew(List<String> columns, List<List<String>> created) {
-    if (created.size() > config.partitions().maxNew()) {
-      int worst = IntStream.range(0, columns.size()).boxed().max(Comparator.comparingLong(i -> created.stream().map(values -> values.get(i)).distinct().count())).orElseThrow();
-      throw Failure.fault("the batch would create " + created.size() + " partitions, mostly by the column " + columns.get(worst) + ", and ingest.partition.max.new is "
-          + config.partitions().maxNew() + "; partition more coarsely, or raise it");
+    private Path newFolder(List<String> columns, List<String> values) {
+        String folder = StringUtils.removeEnd(
+                String.valueOf(policy.folder(
+                        columns, values.stream().map(PartitionFolders::escape).toList())),
+                "/");
+        if (Arrays.stream(folder.split("/", -1))
+                .anyMatch(part -> part.isEmpty() || part.startsWith(".") || part.equals("_ingest"))) {
+            throw Failure.fault("ingest.partition.path gives the partition " + name(columns, values) + " the folder "
+                    + BadValue.quote(folder) + ", which is hidden or outside the table; correct the class");
+        }
+        return new Path(site.location() + "/" + folder);
     }
-  }
 
-  /** Readers skip folders that start with a dot or an underscore. */
-  private static String visible(String value) {
-    return value.equals(Metastore.NULL_PARTITION) ? value : value.replaceFirst("^\\.", "%2E").replaceFirst("^_", "%5F");
-  }
+    private void requireFew(List<String> columns, List<List<String>> created) {
+        if (created.size() > config.partitions().maxNew()) {
+            int worst = IntStream.range(0, columns.size())
+                    .boxed()
+                    .max(Comparator.comparingLong(i -> created.stream()
+                            .map(values -> values.get(i))
+                            .distinct()
+                            .count()))
+                    .orElseThrow();
+            throw Failure.fault("the batch would create " + created.size() + " partitions, mostly by the column "
+                    + columns.get(worst) + ", and ingest.partition.max.new is "
+                    + config.partitions().maxNew() + "; partition more coarsely, or raise it");
+        }
+    }
 
-  private static String name(List<String> columns, List<String> values) {
-    return IntStream.range(0, columns.size()).mapToObj(i -> columns.get(i) + "=" + values.get(i)).collect(joining("/"));
-  }
+    /** Readers skip folders that start with a dot or an underscore. */
+    private static String visible(String value) {
+        return value.equals(Metastore.NULL_PARTITION)
+                ? value
+                : value.replaceFirst("^\\.", "%2E").replaceFirst("^_", "%5F");
+    }
+
+    private static String name(List<String> columns, List<String> values) {
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> columns.get(i) + "=" + values.get(i))
+                .collect(joining("/"));
+    }
 }

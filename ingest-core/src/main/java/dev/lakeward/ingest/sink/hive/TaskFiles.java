@@ -1,176 +1,213 @@
 package dev.lakeward.ingest.sink.hive;
 
+import dev.lakeward.ingest.metastore.Metastore;
+import dev.lakeward.ingest.model.OffsetRange;
 import dev.lakeward.ingest.model.Origin;
+import dev.lakeward.ingest.schema.Primitives;
+import dev.lakeward.ingest.sink.Layout;
+import dev.lakeward.ingest.sink.file.DataFile;
+import dev.lakeward.ingest.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.lakeward.ingest.sink.file.DataFile;
-import org.apache.spark.sql.types.DataType;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import dev.lakeward.ingest.sink.Layout;
 import java.util.List;
 import java.util.Map;
-import dev.lakeward.ingest.metastore.Metastore;
-import org.jspecify.annotations.Nullable;
-import dev.lakeward.ingest.model.OffsetRange;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
-import dev.lakeward.ingest.schema.Primitives;
-import dev.lakeward.ingest.sink.Rows;
-import dev.lakeward.ingest.storage.Storage;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
-import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /** One task's files: one for each table partition, unless a cap splits it. Rows of more partitions than can be open wait in a sorter. */
 final class TaskFiles implements AutoCloseable {
-  private static final int MOST_OPEN = 32;
-  private static final int LONGEST_UNCHECKED = 1000;
+    private static final int MOST_OPEN = 32;
+    private static final int LONGEST_UNCHECKED = 1000;
 
-  /** A table partition, and its open file. */
-  private static final class Target {
-    private final List<String> values;
-    private final int number;
-    private @Nullable DataFile file;
-    private String name = "";
-    private long rows;
-    private long checkAt;
-    private long first;
-    private long last;
-    private long latestEvent;
+    /** A table partition, and its open file. */
+    private static final class Target {
+        private final List<String> values;
+        private final int number;
+        private @Nullable DataFile file;
+        private String name = "";
+        private long rows;
+        private long checkAt;
+        private long first;
+        private long last;
+        private long latestEvent;
 
-    Target(List<String> values, int number) {
-      this.values = values;
-      this.number = number;
+        Target(List<String> values, int number) {
+            this.values = values;
+            this.number = number;
+        }
     }
-  }
 
-  private final FileSpec spec;
-  private final @Nullable OffsetRange taskRange;
-  private final Storage storage;
-  private final StructType dataColumns;
-  private final int[] dataPlaces;
-  private final int[] partitionPlaces;
-  private final DataType[] partitionTypes;
-  private final int origin;
-  private final long memory = Runtime.getRuntime().maxMemory() / 6 / Runtime.getRuntime().availableProcessors();
-  private final Map<Object, Target> byValues = new HashMap<>();
-  private final List<Target> targets = new ArrayList<>();
-  private final List<StagedFile> finished = new ArrayList<>();
-  private @Nullable Overflow overflow;
-  private int kafkaPartition = -1;
-  /** The last file's true size over its estimate. */
-  private double shrinkage = 1;
+    private final FileSpec spec;
+    private final @Nullable OffsetRange taskRange;
+    private final Storage storage;
+    private final StructType dataColumns;
+    private final int[] dataPlaces;
+    private final int[] partitionPlaces;
+    private final DataType[] partitionTypes;
+    private final int origin;
+    private final long memory =
+            Runtime.getRuntime().maxMemory() / 6 / Runtime.getRuntime().availableProcessors();
+    private final Map<Object, Target> byValues = new HashMap<>();
+    private final List<Target> targets = new ArrayList<>();
+    private final List<StagedFile> finished = new ArrayList<>();
+    private @Nullable Overflow overflow;
+    private int kafkaPartition = -1;
+    /** The last file's true size over its estimate. */
+    private double shrinkage = 1;
 
-  TaskFiles(FileSpec spec, @Nullable OffsetRange taskRange) {
-    Layout layout = spec.layout();
-    this.spec = spec;
-    this.taskRange = taskRange;
-    this.storage = spec.storage().open();
-    this.dataColumns = layout.dataColumns();
-    this.dataPlaces = layout.places(List.of(dataColumns.fieldNames()));
-    this.partitionPlaces = layout.places(layout.partitionColumns());
-    this.partitionTypes = Arrays.stream(partitionPlaces).mapToObj(place -> Origin.after(layout.columns()).fields()[place].dataType()).toArray(DataType[]::new);
-    this.origin = layout.columns().size();
-  }
-
-  void write(InternalRow row) {
-    int partition = taskRange == null ? row.getInt(origin) : taskRange.partition();
-    if (partition != kafkaPartition) {
-      finish();
-      kafkaPartition = partition;
+    TaskFiles(FileSpec spec, @Nullable OffsetRange taskRange) {
+        Layout layout = spec.layout();
+        this.spec = spec;
+        this.taskRange = taskRange;
+        this.storage = spec.storage().open();
+        this.dataColumns = layout.dataColumns();
+        this.dataPlaces = layout.places(List.of(dataColumns.fieldNames()));
+        this.partitionPlaces = layout.places(layout.partitionColumns());
+        this.partitionTypes = Arrays.stream(partitionPlaces)
+                .mapToObj(
+                        place -> Origin.after(layout.columns()).fields()[place].dataType())
+                .toArray(DataType[]::new);
+        this.origin = layout.columns().size();
     }
-    Target target = target(row);
-    if (target.number < MOST_OPEN) {
-      write(target, row);
-    } else {
-      if (overflow == null) { overflow = new Overflow(Origin.after(spec.layout().columns())); }
-      overflow.add(target.number, row);
+
+    void write(InternalRow row) {
+        int partition = taskRange == null ? row.getInt(origin) : taskRange.partition();
+        if (partition != kafkaPartition) {
+            finish();
+            kafkaPartition = partition;
+        }
+        Target target = target(row);
+        if (target.number < MOST_OPEN) {
+            write(target, row);
+        } else {
+            if (overflow == null) {
+                overflow = new Overflow(Origin.after(spec.layout().columns()));
+            }
+            overflow.add(target.number, row);
+        }
     }
-  }
 
-  List<StagedFile> finish() {
-    targets.forEach(this::finish);
-    if (overflow != null) {
-      overflow.drain((number, row) -> {
-        finish(targets.get(number - 1));
-        write(targets.get(number), row);
-      });
-      overflow = null;
-      targets.forEach(this::finish);
+    List<StagedFile> finish() {
+        targets.forEach(this::finish);
+        if (overflow != null) {
+            overflow.drain((number, row) -> {
+                finish(targets.get(number - 1));
+                write(targets.get(number), row);
+            });
+            overflow = null;
+            targets.forEach(this::finish);
+        }
+        targets.clear();
+        byValues.clear();
+        return finished;
     }
-    targets.clear();
-    byValues.clear();
-    return finished;
-  }
 
-  @Override
-  public void close() {
-    targets.forEach(target -> Optional.ofNullable(target.file).ifPresent(DataFile::abandon));
-    if (overflow != null) { overflow.close(); }
-  }
-
-  private Target target(InternalRow row) {
-    Target target = byValues.get(key(row, false));
-    if (target == null) {
-      target = new Target(IntStream.range(0, partitionPlaces.length).mapToObj(i -> row.isNullAt(partitionPlaces[i]) ? Metastore.NULL_PARTITION
-          : Primitives.text(row.get(partitionPlaces[i], partitionTypes[i]), partitionTypes[i], spec.zone())).toList(), targets.size());
-      targets.add(target);
-      byValues.put(key(row, true), target);
+    @Override
+    public void close() {
+        targets.forEach(target -> Optional.ofNullable(target.file).ifPresent(DataFile::abandon));
+        if (overflow != null) {
+            overflow.close();
+        }
     }
-    return target;
-  }
 
-  /** Text in a row points into a buffer, so a key that is kept needs a copy. */
-  private @Nullable Object key(InternalRow row, boolean kept) {
-    if (partitionPlaces.length == 1) { return value(row, 0, kept); }
-    Object[] values = new Object[partitionPlaces.length];
-    for (int i = 0; i < values.length; i++) { values[i] = value(row, i, kept); }
-    return Arrays.asList(values);
-  }
-
-  private @Nullable Object value(InternalRow row, int i, boolean kept) {
-    Object value = row.isNullAt(partitionPlaces[i]) ? null : row.get(partitionPlaces[i], partitionTypes[i]);
-    return kept && value instanceof UTF8String text ? text.copy() : value;
-  }
-
-  private void write(Target target, InternalRow row) {
-    long offset = row.getLong(origin + 1);
-    if (target.file == null) {
-      target.name = UUID.randomUUID().toString();
-      target.file = DataFile.create(spec.format(), storage, new Path(spec.staging(), target.name), dataColumns, spec.compression());
-      target.rows = 0;
-      target.checkAt = 1;
-      target.first = offset;
-      target.latestEvent = Long.MIN_VALUE;
+    private Target target(InternalRow row) {
+        Target target = byValues.get(key(row, false));
+        if (target == null) {
+            target = new Target(
+                    IntStream.range(0, partitionPlaces.length)
+                            .mapToObj(i -> row.isNullAt(partitionPlaces[i])
+                                    ? Metastore.NULL_PARTITION
+                                    : Primitives.text(
+                                            row.get(partitionPlaces[i], partitionTypes[i]),
+                                            partitionTypes[i],
+                                            spec.zone()))
+                            .toList(),
+                    targets.size());
+            targets.add(target);
+            byValues.put(key(row, true), target);
+        }
+        return target;
     }
-    target.file.write(row, dataPlaces);
-    target.last = offset;
-    if (!row.isNullAt(origin + 2)) { target.latestEvent = Math.max(target.latestEvent, row.getLong(origin + 2)); }
-    if (++target.rows >= target.checkAt) { checkCaps(target, target.file); }
-  }
 
-  /** Sizes are looked at again about halfway to the cap. */
-  private void checkCaps(Target target, DataFile file) {
-    file.limitMemory(memory / Math.min(targets.size(), MOST_OPEN));
-    double size = Math.max(1, file.size() * shrinkage);
-    double rowsThatFit = (spec.flush().size() - size) / (size / target.rows);
-    if (target.rows >= spec.flush().count() || rowsThatFit < 1) {
-      finish(target);
-    } else {
-      target.checkAt = Math.min(spec.flush().count(), target.rows + (long) Math.max(1, Math.min(rowsThatFit / 2, (double) Math.min(target.rows, LONGEST_UNCHECKED))));
+    /** Text in a row points into a buffer, so a key that is kept needs a copy. */
+    private @Nullable Object key(InternalRow row, boolean kept) {
+        if (partitionPlaces.length == 1) {
+            return value(row, 0, kept);
+        }
+        Object[] values = new Object[partitionPlaces.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = value(row, i, kept);
+        }
+        return Arrays.asList(values);
     }
-  }
 
-  private void finish(Target target) {
-    DataFile file = target.file;
-    if (file != null) {
-      long estimate = file.size();
-      long bytes = file.finish();
-      target.file = null;
-      if (estimate * shrinkage > spec.flush().size() / 2.0) { shrinkage = Math.max(0.1, (double) bytes / estimate); }
-      finished.add(new StagedFile(target.name, target.values, kafkaPartition, taskRange == null ? target.first : taskRange.from(),
-          taskRange == null ? target.last : taskRange.until() - 1, bytes, target.latestEvent));
+    private @Nullable Object value(InternalRow row, int i, boolean kept) {
+        Object value = row.isNullAt(partitionPlaces[i]) ? null : row.get(partitionPlaces[i], partitionTypes[i]);
+        return kept && value instanceof UTF8String text ? text.copy() : value;
     }
-  }
+
+    private void write(Target target, InternalRow row) {
+        long offset = row.getLong(origin + 1);
+        if (target.file == null) {
+            target.name = UUID.randomUUID().toString();
+            target.file = DataFile.create(
+                    spec.format(), storage, new Path(spec.staging(), target.name), dataColumns, spec.compression());
+            target.rows = 0;
+            target.checkAt = 1;
+            target.first = offset;
+            target.latestEvent = Long.MIN_VALUE;
+        }
+        target.file.write(row, dataPlaces);
+        target.last = offset;
+        if (!row.isNullAt(origin + 2)) {
+            target.latestEvent = Math.max(target.latestEvent, row.getLong(origin + 2));
+        }
+        if (++target.rows >= target.checkAt) {
+            checkCaps(target, target.file);
+        }
+    }
+
+    /** Sizes are looked at again about halfway to the cap. */
+    private void checkCaps(Target target, DataFile file) {
+        file.limitMemory(memory / Math.min(targets.size(), MOST_OPEN));
+        double size = Math.max(1, file.size() * shrinkage);
+        double rowsThatFit = (spec.flush().size() - size) / (size / target.rows);
+        if (target.rows >= spec.flush().count() || rowsThatFit < 1) {
+            finish(target);
+        } else {
+            target.checkAt = Math.min(
+                    spec.flush().count(),
+                    target.rows
+                            + (long) Math.max(
+                                    1, Math.min(rowsThatFit / 2, (double) Math.min(target.rows, LONGEST_UNCHECKED))));
+        }
+    }
+
+    private void finish(Target target) {
+        DataFile file = target.file;
+        if (file != null) {
+            long estimate = file.size();
+            long bytes = file.finish();
+            target.file = null;
+            if (estimate * shrinkage > spec.flush().size() / 2.0) {
+                shrinkage = Math.max(0.1, (double) bytes / estimate);
+            }
+            finished.add(new StagedFile(
+                    target.name,
+                    target.values,
+                    kafkaPartition,
+                    taskRange == null ? target.first : taskRange.from(),
+                    taskRange == null ? target.last : taskRange.until() - 1,
+                    bytes,
+                    target.latestEvent));
+        }
+    }
 }

@@ -1,61 +1,101 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import org.apache.spark.sql.types.BinaryType;
 import dev.lakeward.ingest.model.ChangeColumns;
-import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
+import dev.lakeward.ingest.model.Origin;
 import dev.lakeward.ingest.schema.Datasets;
+import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.sink.Rows;
 import java.util.List;
 import java.util.Locale;
-import dev.lakeward.ingest.schema.Names;
-import dev.lakeward.ingest.model.Origin;
-import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Row;
-import dev.lakeward.ingest.sink.Rows;
-import org.apache.spark.sql.SaveMode;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.BinaryType;
+
 /** Hands one batch to Hudi's Spark writer. */
 record HudiBatch(HudiRules rules, Rows rows, Path location) {
-  static final String DELETED = "_hoodie_is_deleted";
+    static final String DELETED = "_hoodie_is_deleted";
 
-  void write(HudiCommit commit) {
-    HudiOptions options = new HudiOptions(rules, rows.layout());
-    StoredTable stored = rules.stored();
-    if (options.hasLoneComplexKey() && Integer.parseInt(stored.property("hoodie.table.version").orElse("0")) < 9) {
-      List<Row> sample = stored.hasCommits() ? rows.spark().read().format("hudi").load(location.toString()).select("_hoodie_record_key").takeAsList(1) : List.of();
-      options.keepKeyEncoding(sample.isEmpty() ? options.fields().key().get(0).keyName() + ":" : sample.get(0).getString(0));
+    void write(HudiCommit commit) {
+        HudiOptions options = new HudiOptions(rules, rows.layout());
+        StoredTable stored = rules.stored();
+        if (options.hasLoneComplexKey()
+                && Integer.parseInt(stored.property("hoodie.table.version").orElse("0")) < 9) {
+            List<Row> sample = stored.hasCommits()
+                    ? rows.spark()
+                            .read()
+                            .format("hudi")
+                            .load(location.toString())
+                            .select("_hoodie_record_key")
+                            .takeAsList(1)
+                    : List.of();
+            options.keepKeyEncoding(
+                    sample.isEmpty()
+                            ? options.fields().key().get(0).keyName() + ":"
+                            : sample.get(0).getString(0));
+        }
+        Dataset<Row> batch = rows.dataset();
+        if (rules.upserts() && !rules.mergesChanges() && rules.picksWholeRows()) {
+            batch = latestOfEachKey(batch, options);
+        }
+        batch = withHelperColumns(batch.drop(Origin.COLUMNS.fieldNames()), options.fields());
+        // An overwrite with no rows would still erase the table.
+        String operation = rows.count() == 0
+                ? "insert"
+                : rules.config().hudi().operation().name().toLowerCase(Locale.ROOT);
+        if (rules.upserts() && !stored.hasCommits() && options.mayBulkLoad()) {
+            operation = "bulk_insert";
+            if (Names.indexOf(batch.schema(), DELETED) >= 0) {
+                batch = batch.where(functions.not(functions.col(DELETED).eqNullSafe(true)));
+            }
+        }
+        batch.write()
+                .format("hudi")
+                .options(options.of(operation, commit))
+                .mode(SaveMode.Append)
+                .save(location.toString());
     }
-    Dataset<Row> batch = rows.dataset();
-    if (rules.upserts() && !rules.mergesChanges() && rules.picksWholeRows()) { batch = latestOfEachKey(batch, options); }
-    batch = withHelperColumns(batch.drop(Origin.COLUMNS.fieldNames()), options.fields());
-    // An overwrite with no rows would still erase the table.
-    String operation = rows.count() == 0 ? "insert" : rules.config().hudi().operation().name().toLowerCase(Locale.ROOT);
-    if (rules.upserts() && !stored.hasCommits() && options.mayBulkLoad()) {
-      operation = "bulk_insert";
-      if (Names.indexOf(batch.schema(), DELETED) >= 0) { batch = batch.where(functions.not(functions.col(DELETED).eqNullSafe(true))); }
-    }
-    batch.write().format("hudi").options(options.of(operation, commit)).mode(SaveMode.Append).save(location.toString());
-  }
 
-  /** Hudi breaks a tie between two rows of a key by chance. We break it by their order in Kafka. */
-  private Dataset<Row> latestOfEachKey(Dataset<Row> batch, HudiOptions options) {
-    HudiFields fields = options.fields();
-    Column[] key = Stream.concat(fields.key().stream(), options.hasGlobalIndex() ? Stream.empty() : fields.partitions().stream()).map(field -> functions.col(field.name())).toArray(Column[]::new);
-    List<String> ordering = fields.ordering().isEmpty() ? HudiRules.defaultOrdering(rows.layout().columns()) : fields.ordering().stream().map(HudiFields.Field::name).toList();
-    Column[] latestFirst = Stream.concat(ordering.stream(), Stream.of(Origin.OFFSET, Origin.PARTITION)).map(functions::desc_nulls_last).toArray(Column[]::new);
-    int tasks = Datasets.tasksFor(rows.spark(), rows.count());
-    return (tasks == 1 ? batch.coalesce(1) : batch.repartition(tasks, key))
-        .withColumn("_lakeward_rank", functions.row_number().over(Window.partitionBy(key).orderBy(latestFirst))).where("_lakeward_rank = 1").drop("_lakeward_rank");
-  }
-
-  private Dataset<Row> withHelperColumns(Dataset<Row> batch, HudiFields fields) {
-    Dataset<Row> result = batch;
-    for (HudiFields.Field field : fields.key()) {
-      if (field.type() instanceof BinaryType) { result = result.withColumn(field.keyName(), functions.hex(functions.col(field.name()))); }
+    /** Hudi breaks a tie between two rows of a key by chance. We break it by their order in Kafka. */
+    private Dataset<Row> latestOfEachKey(Dataset<Row> batch, HudiOptions options) {
+        HudiFields fields = options.fields();
+        Column[] key = Stream.concat(
+                        fields.key().stream(), options.hasGlobalIndex() ? Stream.empty() : fields.partitions().stream())
+                .map(field -> functions.col(field.name()))
+                .toArray(Column[]::new);
+        List<String> ordering = fields.ordering().isEmpty()
+                ? HudiRules.defaultOrdering(rows.layout().columns())
+                : fields.ordering().stream().map(HudiFields.Field::name).toList();
+        Column[] latestFirst = Stream.concat(ordering.stream(), Stream.of(Origin.OFFSET, Origin.PARTITION))
+                .map(functions::desc_nulls_last)
+                .toArray(Column[]::new);
+        int tasks = Datasets.tasksFor(rows.spark(), rows.count());
+        return (tasks == 1 ? batch.coalesce(1) : batch.repartition(tasks, key))
+                .withColumn(
+                        "_lakeward_rank",
+                        functions.row_number().over(Window.partitionBy(key).orderBy(latestFirst)))
+                .where("_lakeward_rank = 1")
+                .drop("_lakeward_rank");
     }
-    // Debezium's payloads delete by the operation, so a table of the streamer's gains no column.
-    boolean needsMarker = rules.mergesChanges() && (!rules.hasDebeziumPayload() || Names.indexOf(rules.stored().columns(), DELETED) >= 0);
-    return needsMarker ? result.withColumn(DELETED, functions.col(ChangeColumns.OPERATION).equalTo("d")) : result;
-  }
+
+    private Dataset<Row> withHelperColumns(Dataset<Row> batch, HudiFields fields) {
+        Dataset<Row> result = batch;
+        for (HudiFields.Field field : fields.key()) {
+            if (field.type() instanceof BinaryType) {
+                result = result.withColumn(field.keyName(), functions.hex(functions.col(field.name())));
+            }
+        }
+        // Debezium's payloads delete by the operation, so a table of the streamer's gains no column.
+        boolean needsMarker = rules.mergesChanges()
+                && (!rules.hasDebeziumPayload() || Names.indexOf(rules.stored().columns(), DELETED) >= 0);
+        return needsMarker
+                ? result.withColumn(
+                        DELETED, functions.col(ChangeColumns.OPERATION).equalTo("d"))
+                : result;
+    }
 }

@@ -1,99 +1,138 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.lakeward.ingest.model.BadValue;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.DataType;
 import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.schema.Fit;
-import java.util.List;
 import dev.lakeward.ingest.schema.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.lakeward.ingest.sink.RowCheck;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
 /** The fields that Hudi reads from each row, spelled as the columns are, and the check of their values. */
 final class HudiFields implements RowCheck {
-  /** Hudi would make a key of a buffer's address, so a binary key gets a column of hex text. */
-  static final String HEX_PREFIX = "_hex_";
+    /** Hudi would make a key of a buffer's address, so a binary key gets a column of hex text. */
+    static final String HEX_PREFIX = "_hex_";
 
-  /** A column, or a field inside one. */
-  record Field(String name, List<Integer> places, List<StructType> structs, DataType type) implements Serializable {
-    static Optional<Field> find(StructType columns, String path) {
-      List<Integer> places = new ArrayList<>();
-      List<StructType> structs = new ArrayList<>();
-      List<String> names = new ArrayList<>();
-      DataType type = columns;
-      for (String part : Names.indexOf(columns, path) >= 0 ? new String[] {path} : path.split("\\.", -1)) {
-        if (!(type instanceof StructType struct) || Names.indexOf(struct, part) < 0) { return Optional.empty(); }
-        int place = Names.indexOf(struct, part);
-        places.add(place);
-        structs.add(struct);
-        names.add(struct.fields()[place].name());
-        type = struct.fields()[place].dataType();
-      }
-      return Optional.of(new Field(String.join(".", names), places, structs, type));
+    /** A column, or a field inside one. */
+    record Field(String name, List<Integer> places, List<StructType> structs, DataType type) implements Serializable {
+        static Optional<Field> find(StructType columns, String path) {
+            List<Integer> places = new ArrayList<>();
+            List<StructType> structs = new ArrayList<>();
+            List<String> names = new ArrayList<>();
+            DataType type = columns;
+            for (String part : Names.indexOf(columns, path) >= 0 ? new String[] {path} : path.split("\\.", -1)) {
+                if (!(type instanceof StructType struct) || Names.indexOf(struct, part) < 0) {
+                    return Optional.empty();
+                }
+                int place = Names.indexOf(struct, part);
+                places.add(place);
+                structs.add(struct);
+                names.add(struct.fields()[place].name());
+                type = struct.fields()[place].dataType();
+            }
+            return Optional.of(new Field(String.join(".", names), places, structs, type));
+        }
+
+        @Nullable
+        Object in(Object[] row) {
+            Object value = row[places.get(0)];
+            for (int i = 1; i < places.size() && value != null; i++) {
+                value = Fit.cells(value, structs.get(i))[places.get(i)];
+            }
+            return value;
+        }
+
+        String keyName() {
+            return type instanceof BinaryType ? HEX_PREFIX + name : name;
+        }
     }
 
-    @Nullable Object in(Object[] row) {
-      Object value = row[places.get(0)];
-      for (int i = 1; i < places.size() && value != null; i++) { value = Fit.cells(value, structs.get(i))[places.get(i)]; }
-      return value;
+    private final List<Field> key;
+    private final List<Field> partitions;
+    private final List<Field> ordering;
+    private final boolean plainFolders;
+
+    HudiFields(
+            StructType columns,
+            List<String> key,
+            List<String> partitions,
+            List<String> ordering,
+            boolean plainFolders) {
+        this.key = resolve(columns, key, "record key");
+        this.partitions = resolve(columns, partitions, "partition");
+        this.ordering = resolve(columns, ordering, "ordering");
+        this.plainFolders = plainFolders;
     }
 
-    String keyName() { return type instanceof BinaryType ? HEX_PREFIX + name : name; }
-  }
-
-  private final List<Field> key;
-  private final List<Field> partitions;
-  private final List<Field> ordering;
-  private final boolean plainFolders;
-
-  HudiFields(StructType columns, List<String> key, List<String> partitions, List<String> ordering, boolean plainFolders) {
-    this.key = resolve(columns, key, "record key");
-    this.partitions = resolve(columns, partitions, "partition");
-    this.ordering = resolve(columns, ordering, "ordering");
-    this.plainFolders = plainFolders;
-  }
-
-  List<Field> key() { return key; }
-
-  List<Field> partitions() { return partitions; }
-
-  List<Field> ordering() { return ordering; }
-
-  @Override
-  public void check(Object[] row) {
-    for (int i = 0; i < key.size(); i++) {
-      Object value = key.get(i).in(row);
-      if (value == null || (key.size() == 1 && value.toString().isEmpty())) { throw new BadValue("it is the record key, and is " + (value == null ? "null" : "empty")).in(key.get(i).name()); }
-      // Hudi joins the parts as a:1,b:2, with nothing escaped.
-      if (i + 1 < key.size() && value instanceof UTF8String text && text.toString().contains("," + key.get(i + 1).keyName() + ":")) {
-        throw new BadValue("Hudi could take the key " + BadValue.quote(text) + " for another").in(key.get(i).name());
-      }
+    List<Field> key() {
+        return key;
     }
-    for (Field field : ordering) {
-      if (field.in(row) == null) { throw new BadValue("it is the ordering field, and is null").in(field.name()); }
-    }
-    for (Field field : partitions) {
-      if (field.in(row) instanceof UTF8String text && text.numBytes() > 0 && isUnsafeFolder(text.toString())) {
-        throw new BadValue(BadValue.quote(text) + " cannot name a partition's folder (ingest.partition.by escapes slashes and dots in a new table)").in(field.name());
-      }
-    }
-  }
 
-  private boolean isUnsafeFolder(String value) {
-    if (value.indexOf('\0') >= 0 || value.length() > 200) { return true; }
-    return plainFolders && (value.contains("/") || value.startsWith(".") || value.startsWith("_"))
-        && Arrays.stream(value.split("/", -1)).anyMatch(part -> part.isEmpty() || part.startsWith(".") || part.equals("_ingest"));
-  }
+    List<Field> partitions() {
+        return partitions;
+    }
 
-  private static List<Field> resolve(StructType columns, List<String> names, String role) {
-    return names.stream().map(name -> Field.find(columns, name).orElseThrow(() -> Failure.fault(
-        "the " + role + " field " + name + " is not among the columns (" + StringUtils.abbreviate(String.join(", ", columns.fieldNames()), 400) + "); correct its name"))).toList();
-  }
+    List<Field> ordering() {
+        return ordering;
+    }
+
+    @Override
+    public void check(Object[] row) {
+        for (int i = 0; i < key.size(); i++) {
+            Object value = key.get(i).in(row);
+            if (value == null || (key.size() == 1 && value.toString().isEmpty())) {
+                throw new BadValue("it is the record key, and is " + (value == null ? "null" : "empty"))
+                        .in(key.get(i).name());
+            }
+            // Hudi joins the parts as a:1,b:2, with nothing escaped.
+            if (i + 1 < key.size()
+                    && value instanceof UTF8String text
+                    && text.toString().contains("," + key.get(i + 1).keyName() + ":")) {
+                throw new BadValue("Hudi could take the key " + BadValue.quote(text) + " for another")
+                        .in(key.get(i).name());
+            }
+        }
+        for (Field field : ordering) {
+            if (field.in(row) == null) {
+                throw new BadValue("it is the ordering field, and is null").in(field.name());
+            }
+        }
+        for (Field field : partitions) {
+            if (field.in(row) instanceof UTF8String text && text.numBytes() > 0 && isUnsafeFolder(text.toString())) {
+                throw new BadValue(
+                                BadValue.quote(text)
+                                        + " cannot name a partition's folder (ingest.partition.by escapes slashes and dots in a new table)")
+                        .in(field.name());
+            }
+        }
+    }
+
+    private boolean isUnsafeFolder(String value) {
+        if (value.indexOf('\0') >= 0 || value.length() > 200) {
+            return true;
+        }
+        return plainFolders
+                && (value.contains("/") || value.startsWith(".") || value.startsWith("_"))
+                && Arrays.stream(value.split("/", -1))
+                        .anyMatch(part -> part.isEmpty() || part.startsWith(".") || part.equals("_ingest"));
+    }
+
+    private static List<Field> resolve(StructType columns, List<String> names, String role) {
+        return names.stream()
+                .map(name -> Field.find(columns, name)
+                        .orElseThrow(() ->
+                                Failure.fault("the " + role + " field " + name + " is not among the columns ("
+                                        + StringUtils.abbreviate(String.join(", ", columns.fieldNames()), 400)
+                                        + "); correct its name")))
+                .toList();
+    }
 }

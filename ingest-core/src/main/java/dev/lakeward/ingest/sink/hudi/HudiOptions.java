@@ -1,144 +1,222 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import dev.lakeward.ingest.model.Failure;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import dev.lakeward.ingest.config.FileConfig;
-import java.util.HashMap;
 import dev.lakeward.ingest.config.HudiConfig;
-import java.util.stream.IntStream;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.sink.Layout;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import dev.lakeward.ingest.config.TableConfig;
 import org.apache.spark.sql.types.TimestampType;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
+
 /** The options of one Hudi write: our defaults, then the user's keys, then what must hold. */
 final class HudiOptions {
-  private static final String WRITE = HudiRules.WRITE;
-  private static final String INDEX = "hoodie.index.type";
-  private static final String METADATA = "hoodie.metadata.enable";
-  private static final Map<String, String> METADATA_INDEXES = Map.of("column_stats", "hoodie.metadata.index.column.stats.enable",
-      "bloom_filters", "hoodie.metadata.index.bloom.filter.enable", "record_index", "hoodie.metadata.record.index.enable");
+    private static final String WRITE = HudiRules.WRITE;
+    private static final String INDEX = "hoodie.index.type";
+    private static final String METADATA = "hoodie.metadata.enable";
+    private static final Map<String, String> METADATA_INDEXES = Map.of(
+            "column_stats",
+            "hoodie.metadata.index.column.stats.enable",
+            "bloom_filters",
+            "hoodie.metadata.index.bloom.filter.enable",
+            "record_index",
+            "hoodie.metadata.record.index.enable");
 
-  private final HudiRules rules;
-  private final TableConfig config;
-  private final StoredTable stored;
-  private final HudiFields fields;
-  private final Map<String, String> options = new HashMap<>();
+    private final HudiRules rules;
+    private final TableConfig config;
+    private final StoredTable stored;
+    private final HudiFields fields;
+    private final Map<String, String> options = new HashMap<>();
 
-  HudiOptions(HudiRules rules, Layout layout) {
-    this.rules = rules;
-    this.config = rules.config();
-    this.stored = rules.stored();
-    this.fields = rules.fields(layout);
-    defaults();
-    config.hudi().properties().forEach((key, value) -> {
-      if (!key.startsWith("hoodie.datasource.hive_sync.")) { options.put(key, value); }
-    });
-    identity(layout);
-    partitioning();
-    options.put(WRITE + "commitmeta.key.prefix", HudiCommit.PREFIX);
-    options.put("hoodie.allow.empty.commit", "true");
-  }
-
-  Map<String, String> of(String operation, HudiCommit commit) {
-    Map<String, String> all = new HashMap<>(options);
-    all.put(WRITE + "operation", operation);
-    all.putAll(commit.metadata());
-    return all;
-  }
-
-  HudiFields fields() { return fields; }
-
-  boolean hasGlobalIndex() { return options.getOrDefault(INDEX, "").toUpperCase(Locale.ROOT).matches("GLOBAL_.*|RECORD_INDEX"); }
-
-  /** Whether a row's key and folder are just its values, which Hudi's row writer and its record writer spell alike. */
-  boolean hasPlainKeys() {
-    return !keyGenerator().matches(".*(Timestamp|Custom).*") && (keyGenerator().isEmpty() || keyGenerator().startsWith("org.apache.hudi."))
-        && Stream.concat(fields.key().stream(), fields.partitions().stream()).allMatch(field -> field.type().typeName().matches("string|integer|long|date|binary"));
-  }
-
-  /** Whether an upsert into an empty table may take Hudi's far faster bulk path. */
-  boolean mayBulkLoad() {
-    return hasPlainKeys() && rules.picksWholeRows() && config.flush().count() == Long.MAX_VALUE && !Boolean.parseBoolean(options.get("hoodie.table.cdc.enabled"))
-        && options.getOrDefault(INDEX, "SIMPLE").toUpperCase(Locale.ROOT).endsWith("SIMPLE");
-  }
-
-  private void defaults() {
-    // That server would start for each write, and listen on every interface.
-    options.put("hoodie.embed.timeline.server", "false");
-    options.put("hoodie.write.markers.type", "DIRECT");
-    options.put("hoodie.write.auto.upgrade", "false");
-    options.put("hoodie.merge.allow.duplicate.on.inserts", "true");
-    options.put("hoodie.bulkinsert.sort.mode", "PARTITION_SORT");
-    options.put("hoodie.compact.inline", Boolean.toString(config.hudi().compact() && tableType().equals("MERGE_ON_READ")));
-    options.put(WRITE + "insert.drop.duplicates", Boolean.toString(config.hudi().filterDupes()));
-    options.put("hoodie.parquet.max.file.size", Long.toString(config.flush().size()));
-    options.put("hoodie.parquet.small.file.limit", Long.toString(config.flush().size() / 5 * 4));
-    if (config.flush().count() != Long.MAX_VALUE) {
-      options.putAll(Map.of("hoodie.copyonwrite.insert.auto.split", "false", "hoodie.parquet.small.file.limit", "0",
-          "hoodie.copyonwrite.insert.split.size", Long.toString(Math.min(Integer.MAX_VALUE, config.flush().count()))));
+    HudiOptions(HudiRules rules, Layout layout) {
+        this.rules = rules;
+        this.config = rules.config();
+        this.stored = rules.stored();
+        this.fields = rules.fields(layout);
+        defaults();
+        config.hudi().properties().forEach((key, value) -> {
+            if (!key.startsWith("hoodie.datasource.hive_sync.")) {
+                options.put(key, value);
+            }
+        });
+        identity(layout);
+        partitioning();
+        options.put(WRITE + "commitmeta.key.prefix", HudiCommit.PREFIX);
+        options.put("hoodie.allow.empty.commit", "true");
     }
-    // Hudi drops the parts of a metadata table that a writer has not turned on, and builds those that it has.
-    List<String> parts = stored.list("hoodie.table.metadata.partitions");
-    options.put(METADATA, Boolean.toString(!parts.isEmpty() || config.hudi().properties().getOrDefault(INDEX, "").toUpperCase(Locale.ROOT).contains("RECORD")));
-    if (!parts.isEmpty()) { METADATA_INDEXES.forEach((part, key) -> options.put(key, Boolean.toString(parts.contains(part)))); }
-    if (stored.isOurs()) {
-      FileConfig.Compression codec = config.files().compression();
-      options.put("hoodie.parquet.compression.codec", codec == FileConfig.Compression.NONE ? "uncompressed" : codec.name().toLowerCase(Locale.ROOT));
+
+    Map<String, String> of(String operation, HudiCommit commit) {
+        Map<String, String> all = new HashMap<>(options);
+        all.put(WRITE + "operation", operation);
+        all.putAll(commit.metadata());
+        return all;
     }
-    if (rules.mergesChanges() && !fields.partitions().isEmpty()) { options.put(INDEX, "GLOBAL_SIMPLE"); }
-  }
 
-  private void identity(Layout layout) {
-    options.put("hoodie.table.name", stored.property("hoodie.table.name").orElse(config.name().table()));
-    options.remove(WRITE + "table.name");
-    options.put(WRITE + "table.type", tableType());
-    stored.property("hoodie.table.version").ifPresent(version -> options.put("hoodie.write.table.version", version));
-    if (!fields.key().isEmpty()) { options.put(WRITE + "recordkey.field", fields.key().stream().map(HudiFields.Field::keyName).collect(joining(","))); }
-    if (stored.payload().isEmpty()) { rules.payload().ifPresent(payload -> options.put(WRITE + "payload.class", payload)); }
-    List<String> ordering = rules.ordering(layout.columns());
-    if (!ordering.isEmpty() && stored.ordering().isEmpty()) {
-      options.put(WRITE + "precombine.field", new HudiFields(layout.columns(), List.of(), List.of(), ordering, false).ordering().stream().map(HudiFields.Field::name).collect(joining(",")));
+    HudiFields fields() {
+        return fields;
     }
-    if (rules.upserts() && (rules.mergesChanges() || (rules.picksWholeRows() && hasPlainKeys()))) { options.put("hoodie.combine.before.upsert", "false"); }
-  }
 
-  private void partitioning() {
-    List<String> path = rules.partitionPath();
-    options.put(WRITE + "partitionpath.field", IntStream.range(0, path.size())
-        .mapToObj(i -> fields.partitions().get(i).name() + path.get(i).substring(HudiRules.names(path).get(i).length())).collect(joining(",")));
-    Stream.of("hive_style_partitioning", "partitionpath.urlencode").forEach(key -> options.put(WRITE + key, Boolean.toString(rules.folderStyle(key))));
-    if (rules.mergesChanges() && !path.isEmpty()) {
-      if (!hasGlobalIndex()) {
-        throw Failure.fault(INDEX + "=" + options.get(INDEX) + " looks in one partition, so a row that changes partitions would be there twice; use GLOBAL_SIMPLE, GLOBAL_BLOOM or RECORD_INDEX");
-      }
-      Stream.of("simple", "bloom", "record").forEach(index -> options.put("hoodie." + index + ".index.update.partition.path", "true"));
+    boolean hasGlobalIndex() {
+        return options.getOrDefault(INDEX, "").toUpperCase(Locale.ROOT).matches("GLOBAL_.*|RECORD_INDEX");
     }
-    // A timestamp column reaches the key generator as microseconds, whatever unit the source had.
-    if (keyGenerator().matches(".*(Timestamp|Custom).*") && fields.partitions().stream().anyMatch(field -> field.type() instanceof TimestampType)) {
-      options.keySet().removeIf(key -> key.endsWith("keygen.timebased.timestamp.type"));
-      options.put("hoodie.keygen.timebased.timestamp.type", "EPOCHMICROSECONDS");
+
+    /** Whether a row's key and folder are just its values, which Hudi's row writer and its record writer spell alike. */
+    boolean hasPlainKeys() {
+        return !keyGenerator().matches(".*(Timestamp|Custom).*")
+                && (keyGenerator().isEmpty() || keyGenerator().startsWith("org.apache.hudi."))
+                && Stream.concat(fields.key().stream(), fields.partitions().stream())
+                        .allMatch(field -> field.type().typeName().matches("string|integer|long|date|binary"));
     }
-  }
 
-  /** For the one case in which Hudi's releases have spelled keys in two ways. */
-  boolean hasLoneComplexKey() { return keyGenerator().contains("Complex") && fields.key().size() == 1; }
+    /** Whether an upsert into an empty table may take Hudi's far faster bulk path. */
+    boolean mayBulkLoad() {
+        return hasPlainKeys()
+                && rules.picksWholeRows()
+                && config.flush().count() == Long.MAX_VALUE
+                && !Boolean.parseBoolean(options.get("hoodie.table.cdc.enabled"))
+                && options.getOrDefault(INDEX, "SIMPLE")
+                        .toUpperCase(Locale.ROOT)
+                        .endsWith("SIMPLE");
+    }
 
-  void keepKeyEncoding(String storedKey) {
-    options.put("hoodie.write.complex.keygen.validation.enable", "false");
-    options.put("hoodie.write.complex.keygen.new.encoding", Boolean.toString(!storedKey.startsWith(fields.key().get(0).keyName() + ":")));
-  }
+    private void defaults() {
+        // That server would start for each write, and listen on every interface.
+        options.put("hoodie.embed.timeline.server", "false");
+        options.put("hoodie.write.markers.type", "DIRECT");
+        options.put("hoodie.write.auto.upgrade", "false");
+        options.put("hoodie.merge.allow.duplicate.on.inserts", "true");
+        options.put("hoodie.bulkinsert.sort.mode", "PARTITION_SORT");
+        options.put(
+                "hoodie.compact.inline",
+                Boolean.toString(config.hudi().compact() && tableType().equals("MERGE_ON_READ")));
+        options.put(
+                WRITE + "insert.drop.duplicates", Boolean.toString(config.hudi().filterDupes()));
+        options.put("hoodie.parquet.max.file.size", Long.toString(config.flush().size()));
+        options.put(
+                "hoodie.parquet.small.file.limit", Long.toString(config.flush().size() / 5 * 4));
+        if (config.flush().count() != Long.MAX_VALUE) {
+            options.putAll(Map.of(
+                    "hoodie.copyonwrite.insert.auto.split",
+                    "false",
+                    "hoodie.parquet.small.file.limit",
+                    "0",
+                    "hoodie.copyonwrite.insert.split.size",
+                    Long.toString(Math.min(Integer.MAX_VALUE, config.flush().count()))));
+        }
+        // Hudi drops the parts of a metadata table that a writer has not turned on, and builds those that it has.
+        List<String> parts = stored.list("hoodie.table.metadata.partitions");
+        options.put(
+                METADATA,
+                Boolean.toString(!parts.isEmpty()
+                        || config.hudi()
+                                .properties()
+                                .getOrDefault(INDEX, "")
+                                .toUpperCase(Locale.ROOT)
+                                .contains("RECORD")));
+        if (!parts.isEmpty()) {
+            METADATA_INDEXES.forEach((part, key) -> options.put(key, Boolean.toString(parts.contains(part))));
+        }
+        if (stored.isOurs()) {
+            FileConfig.Compression codec = config.files().compression();
+            options.put(
+                    "hoodie.parquet.compression.codec",
+                    codec == FileConfig.Compression.NONE
+                            ? "uncompressed"
+                            : codec.name().toLowerCase(Locale.ROOT));
+        }
+        if (rules.mergesChanges() && !fields.partitions().isEmpty()) {
+            options.put(INDEX, "GLOBAL_SIMPLE");
+        }
+    }
 
-  private String keyGenerator() {
-    String type = stored.property("hoodie.table.keygenerator.type").map(name -> "org.apache.hudi." + StringUtils.capitalize(name.toLowerCase(Locale.ROOT))).orElse("");
-    return options.getOrDefault(WRITE + "keygenerator.class", stored.property("hoodie.table.keygenerator.class").orElse(type));
-  }
+    private void identity(Layout layout) {
+        options.put(
+                "hoodie.table.name",
+                stored.property("hoodie.table.name").orElse(config.name().table()));
+        options.remove(WRITE + "table.name");
+        options.put(WRITE + "table.type", tableType());
+        stored.property("hoodie.table.version")
+                .ifPresent(version -> options.put("hoodie.write.table.version", version));
+        if (!fields.key().isEmpty()) {
+            options.put(
+                    WRITE + "recordkey.field",
+                    fields.key().stream().map(HudiFields.Field::keyName).collect(joining(",")));
+        }
+        if (stored.payload().isEmpty()) {
+            rules.payload().ifPresent(payload -> options.put(WRITE + "payload.class", payload));
+        }
+        List<String> ordering = rules.ordering(layout.columns());
+        if (!ordering.isEmpty() && stored.ordering().isEmpty()) {
+            options.put(
+                    WRITE + "precombine.field",
+                    new HudiFields(layout.columns(), List.of(), List.of(), ordering, false)
+                            .ordering().stream().map(HudiFields.Field::name).collect(joining(",")));
+        }
+        if (rules.upserts() && (rules.mergesChanges() || (rules.picksWholeRows() && hasPlainKeys()))) {
+            options.put("hoodie.combine.before.upsert", "false");
+        }
+    }
 
-  private String tableType() {
-    return stored.property("hoodie.table.type").orElse(requireNonNullElse(config.hudi().tableType(), HudiConfig.TableType.COPY_ON_WRITE).name());
-  }
+    private void partitioning() {
+        List<String> path = rules.partitionPath();
+        options.put(
+                WRITE + "partitionpath.field",
+                IntStream.range(0, path.size())
+                        .mapToObj(i -> fields.partitions().get(i).name()
+                                + path.get(i)
+                                        .substring(HudiRules.names(path).get(i).length()))
+                        .collect(joining(",")));
+        Stream.of("hive_style_partitioning", "partitionpath.urlencode")
+                .forEach(key -> options.put(WRITE + key, Boolean.toString(rules.folderStyle(key))));
+        if (rules.mergesChanges() && !path.isEmpty()) {
+            if (!hasGlobalIndex()) {
+                throw Failure.fault(
+                        INDEX + "=" + options.get(INDEX)
+                                + " looks in one partition, so a row that changes partitions would be there twice; use GLOBAL_SIMPLE, GLOBAL_BLOOM or RECORD_INDEX");
+            }
+            Stream.of("simple", "bloom", "record")
+                    .forEach(index -> options.put("hoodie." + index + ".index.update.partition.path", "true"));
+        }
+        // A timestamp column reaches the key generator as microseconds, whatever unit the source had.
+        if (keyGenerator().matches(".*(Timestamp|Custom).*")
+                && fields.partitions().stream().anyMatch(field -> field.type() instanceof TimestampType)) {
+            options.keySet().removeIf(key -> key.endsWith("keygen.timebased.timestamp.type"));
+            options.put("hoodie.keygen.timebased.timestamp.type", "EPOCHMICROSECONDS");
+        }
+    }
+
+    /** For the one case in which Hudi's releases have spelled keys in two ways. */
+    boolean hasLoneComplexKey() {
+        return keyGenerator().contains("Complex") && fields.key().size() == 1;
+    }
+
+    void keepKeyEncoding(String storedKey) {
+        options.put("hoodie.write.complex.keygen.validation.enable", "false");
+        options.put(
+                "hoodie.write.complex.keygen.new.encoding",
+                Boolean.toString(!storedKey.startsWith(fields.key().get(0).keyName() + ":")));
+    }
+
+    private String keyGenerator() {
+        String type = stored.property("hoodie.table.keygenerator.type")
+                .map(name -> "org.apache.hudi." + StringUtils.capitalize(name.toLowerCase(Locale.ROOT)))
+                .orElse("");
+        return options.getOrDefault(
+                WRITE + "keygenerator.class",
+                stored.property("hoodie.table.keygenerator.class").orElse(type));
+    }
+
+    private String tableType() {
+        return stored.property("hoodie.table.type")
+                .orElse(requireNonNullElse(config.hudi().tableType(), HudiConfig.TableType.COPY_ON_WRITE)
+                        .name());
+    }
 }

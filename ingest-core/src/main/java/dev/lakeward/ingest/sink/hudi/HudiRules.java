@@ -1,88 +1,157 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import dev.lakeward.ingest.model.Failure;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lakeward.ingest.config.HudiConfig;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.Layout;
 import java.util.List;
-import dev.lakeward.ingest.schema.Names;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.StructType;
-import dev.lakeward.ingest.config.TableConfig;
-import static java.util.Objects.requireNonNullElse;
+
 /** What governs a Hudi table: the user's settings, checked against the table where it exists, and the table's where the user is silent. */
 record HudiRules(TableConfig config, StoredTable stored) {
-  static final String WRITE = "hoodie.datasource.write.";
-  private static final String LATER_WRITE_WINS = "org.apache.hudi.common.model.OverwriteWithLatestAvroPayload";
+    static final String WRITE = "hoodie.datasource.write.";
+    private static final String LATER_WRITE_WINS = "org.apache.hudi.common.model.OverwriteWithLatestAvroPayload";
 
-  HudiRules {
-    HudiConfig hudi = config.hudi();
-    requireSame("--table-type", Optional.ofNullable(hudi.tableType()).map(Enum::name).orElse(""), stored.property("hoodie.table.type"));
-    requireSame("the record key", String.join(",", hudi.key()), Optional.of(String.join(",", stored.key())).filter(key -> !key.isEmpty()));
-    requireSame("the partition path", String.join(",", names(split(hudi.partitionPath()))), Optional.of(String.join(",", names(stored.partitionFields()))).filter(unused -> stored.exists()));
-    for (String key : List.of(WRITE + "hive_style_partitioning", WRITE + "partitionpath.urlencode")) { requireSame(key, hudi.properties().getOrDefault(key, ""), stored.property(key)); }
-    requireSame("hoodie.write.table.version", hudi.properties().getOrDefault("hoodie.write.table.version", ""), stored.property("hoodie.table.version"));
-    if (!(config.decode().isDebezium() && stored.isOurs())) {
-      requireSame("the payload class", requireNonNullElse(hudi.payload(), ""), stored.payload());
-      requireSame("the ordering field", String.join(",", hudi.ordering()), Optional.of(String.join(",", stored.ordering())).filter(field -> !field.isEmpty() && !config.decode().isDebezium()));
+    HudiRules {
+        HudiConfig hudi = config.hudi();
+        requireSame(
+                "--table-type",
+                Optional.ofNullable(hudi.tableType()).map(Enum::name).orElse(""),
+                stored.property("hoodie.table.type"));
+        requireSame(
+                "the record key",
+                String.join(",", hudi.key()),
+                Optional.of(String.join(",", stored.key())).filter(key -> !key.isEmpty()));
+        requireSame(
+                "the partition path",
+                String.join(",", names(split(hudi.partitionPath()))),
+                Optional.of(String.join(",", names(stored.partitionFields()))).filter(unused -> stored.exists()));
+        for (String key : List.of(WRITE + "hive_style_partitioning", WRITE + "partitionpath.urlencode")) {
+            requireSame(key, hudi.properties().getOrDefault(key, ""), stored.property(key));
+        }
+        requireSame(
+                "hoodie.write.table.version",
+                hudi.properties().getOrDefault("hoodie.write.table.version", ""),
+                stored.property("hoodie.table.version"));
+        if (!(config.decode().isDebezium() && stored.isOurs())) {
+            requireSame("the payload class", requireNonNullElse(hudi.payload(), ""), stored.payload());
+            requireSame(
+                    "the ordering field",
+                    String.join(",", hudi.ordering()),
+                    Optional.of(String.join(",", stored.ordering()))
+                            .filter(field ->
+                                    !field.isEmpty() && !config.decode().isDebezium()));
+        }
     }
-  }
 
-  boolean upserts() { return config.hudi().operation() == HudiConfig.Operation.UPSERT; }
-
-  boolean mergesChanges() { return upserts() && config.decode().isDebezium(); }
-
-  /** Our own Debezium tables take changes in the order in which we give them, whatever the flags say. */
-  private boolean ordersItself() { return config.decode().isDebezium() && stored.isOurs(); }
-
-  Optional<String> payload() {
-    if (stored.payload().isPresent() || stored.property("hoodie.record.merge.mode").isPresent()) { return stored.payload(); }
-    if (ordersItself()) { return Optional.of(LATER_WRITE_WINS); }
-    boolean byMode = config.hudi().properties().keySet().stream().anyMatch(key -> key.endsWith("record.merge.mode"));
-    return Optional.ofNullable(config.hudi().payload()).or(() -> byMode ? Optional.empty() : Optional.of(LATER_WRITE_WINS));
-  }
-
-  boolean hasDebeziumPayload() { return payload().orElse("").contains("Debezium"); }
-
-  boolean laterWriteWins() { return payload().map(LATER_WRITE_WINS::equals).orElseGet(() -> stored.properties().containsValue("COMMIT_TIME_ORDERING")); }
-
-  /** Whether one row of a key simply beats another, so that we may drop the loser before Hudi sees it. */
-  boolean picksWholeRows() { return laterWriteWins() || payload().orElse("EventTimeAvroPayload").matches(".*(DefaultHoodieRecord|EventTimeAvro)Payload"); }
-
-  /** The ordering fields that Hudi is told of. */
-  List<String> ordering(StructType columns) {
-    if (!stored.ordering().isEmpty()) { return stored.ordering().stream().filter(field -> upserts() || HudiFields.Field.find(columns, field).isPresent()).toList(); }
-    return ordersItself() ? List.of() : config.hudi().ordering().isEmpty() && !laterWriteWins() ? defaultOrdering(columns) : config.hudi().ordering();
-  }
-
-  static List<String> defaultOrdering(StructType columns) { return Names.indexOf(columns, "ts") < 0 ? List.of() : List.of("ts"); }
-
-  /** In Hudi's grammar. */
-  List<String> partitionPath() { return config.hudi().partitionPath().isEmpty() ? stored.partitionFields() : split(config.hudi().partitionPath()); }
-
-  /** One of Hudi's two switches for the names of folders. */
-  boolean folderStyle(String key) {
-    return stored.property(WRITE + key).or(() -> Optional.ofNullable(config.hudi().properties().get(WRITE + key))).map(Boolean::parseBoolean).orElse(config.hudi().ownLayout());
-  }
-
-  HudiFields fields(Layout layout) {
-    if (layout.key().isEmpty() && upserts()) {
-      throw Failure.fault("UPSERT needs a record key, and " + (mergesChanges() ? "the topic's Kafka keys name none" : "none is set") + "; set ingest.key");
+    boolean upserts() {
+        return config.hudi().operation() == HudiConfig.Operation.UPSERT;
     }
-    boolean escaped = folderStyle("partitionpath.urlencode") && folderStyle("hive_style_partitioning");
-    // A tombstone has no position until it meets its row.
-    List<String> ordering = mergesChanges() || !upserts() ? List.of() : ordering(layout.columns());
-    return new HudiFields(layout.columns(), layout.key(), names(partitionPath()), ordering, !escaped);
-  }
 
-  static List<String> names(List<String> partitionPath) { return partitionPath.stream().map(field -> StringUtils.substringBefore(field, ":")).toList(); }
-
-  private static List<String> split(String list) { return List.of(StringUtils.split(list, ',')); }
-
-  private static void requireSame(String what, String configured, Optional<String> existing) {
-    if (!configured.isEmpty() && existing.isPresent() && !existing.get().equalsIgnoreCase(configured)) {
-      throw Failure.fault(what + " is " + configured + " in the configuration and " + StringUtils.defaultIfEmpty(existing.get(), "none")
-          + " in the existing table; change the setting, or load a new table");
+    boolean mergesChanges() {
+        return upserts() && config.decode().isDebezium();
     }
-  }
+
+    /** Our own Debezium tables take changes in the order in which we give them, whatever the flags say. */
+    private boolean ordersItself() {
+        return config.decode().isDebezium() && stored.isOurs();
+    }
+
+    Optional<String> payload() {
+        if (stored.payload().isPresent()
+                || stored.property("hoodie.record.merge.mode").isPresent()) {
+            return stored.payload();
+        }
+        if (ordersItself()) {
+            return Optional.of(LATER_WRITE_WINS);
+        }
+        boolean byMode =
+                config.hudi().properties().keySet().stream().anyMatch(key -> key.endsWith("record.merge.mode"));
+        return Optional.ofNullable(config.hudi().payload())
+                .or(() -> byMode ? Optional.empty() : Optional.of(LATER_WRITE_WINS));
+    }
+
+    boolean hasDebeziumPayload() {
+        return payload().orElse("").contains("Debezium");
+    }
+
+    boolean laterWriteWins() {
+        return payload()
+                .map(LATER_WRITE_WINS::equals)
+                .orElseGet(() -> stored.properties().containsValue("COMMIT_TIME_ORDERING"));
+    }
+
+    /** Whether one row of a key simply beats another, so that we may drop the loser before Hudi sees it. */
+    boolean picksWholeRows() {
+        return laterWriteWins()
+                || payload().orElse("EventTimeAvroPayload").matches(".*(DefaultHoodieRecord|EventTimeAvro)Payload");
+    }
+
+    /** The ordering fields that Hudi is told of. */
+    List<String> ordering(StructType columns) {
+        if (!stored.ordering().isEmpty()) {
+            return stored.ordering().stream()
+                    .filter(field ->
+                            upserts() || HudiFields.Field.find(columns, field).isPresent())
+                    .toList();
+        }
+        return ordersItself()
+                ? List.of()
+                : config.hudi().ordering().isEmpty() && !laterWriteWins()
+                        ? defaultOrdering(columns)
+                        : config.hudi().ordering();
+    }
+
+    static List<String> defaultOrdering(StructType columns) {
+        return Names.indexOf(columns, "ts") < 0 ? List.of() : List.of("ts");
+    }
+
+    /** In Hudi's grammar. */
+    List<String> partitionPath() {
+        return config.hudi().partitionPath().isEmpty()
+                ? stored.partitionFields()
+                : split(config.hudi().partitionPath());
+    }
+
+    /** One of Hudi's two switches for the names of folders. */
+    boolean folderStyle(String key) {
+        return stored.property(WRITE + key)
+                .or(() -> Optional.ofNullable(config.hudi().properties().get(WRITE + key)))
+                .map(Boolean::parseBoolean)
+                .orElse(config.hudi().ownLayout());
+    }
+
+    HudiFields fields(Layout layout) {
+        if (layout.key().isEmpty() && upserts()) {
+            throw Failure.fault("UPSERT needs a record key, and "
+                    + (mergesChanges() ? "the topic's Kafka keys name none" : "none is set") + "; set ingest.key");
+        }
+        boolean escaped = folderStyle("partitionpath.urlencode") && folderStyle("hive_style_partitioning");
+        // A tombstone has no position until it meets its row.
+        List<String> ordering = mergesChanges() || !upserts() ? List.of() : ordering(layout.columns());
+        return new HudiFields(layout.columns(), layout.key(), names(partitionPath()), ordering, !escaped);
+    }
+
+    static List<String> names(List<String> partitionPath) {
+        return partitionPath.stream()
+                .map(field -> StringUtils.substringBefore(field, ":"))
+                .toList();
+    }
+
+    private static List<String> split(String list) {
+        return List.of(StringUtils.split(list, ','));
+    }
+
+    private static void requireSame(String what, String configured, Optional<String> existing) {
+        if (!configured.isEmpty() && existing.isPresent() && !existing.get().equalsIgnoreCase(configured)) {
+            throw Failure.fault(what + " is " + configured + " in the configuration and "
+                    + StringUtils.defaultIfEmpty(existing.get(), "none")
+                    + " in the existing table; change the setting, or load a new table");
+        }
+    }
 }

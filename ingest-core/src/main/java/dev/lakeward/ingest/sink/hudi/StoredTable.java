@@ -1,31 +1,31 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import java.util.Arrays;
 import dev.lakeward.ingest.model.Failure;
-import org.apache.hadoop.fs.FileStatus;
-import java.io.IOException;
 import dev.lakeward.ingest.model.Json;
+import dev.lakeward.ingest.sink.Write;
+import dev.lakeward.ingest.storage.Storage;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import org.apache.hadoop.fs.Path;
-import dev.lakeward.ingest.storage.Storage;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.types.StructType;
-import java.util.TreeMap;
-import dev.lakeward.ingest.sink.Write;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.hudi.HoodieSchemaConversionUtils;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.timeline.TimelineUtils;
 import org.apache.hudi.hadoop.fs.HadoopFSUtils;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a Hudi table's own files say.
  *
@@ -33,61 +33,128 @@ import org.apache.hudi.hadoop.fs.HadoopFSUtils;
  * @param commit its latest position; before its first commit, the one that we stored beside it
  * @param written what the commit with that position wrote
  */
-record StoredTable(Map<String, String> properties, StructType columns, @Nullable HudiCommit commit, boolean hasCommits, long committedAt, Write.Written written) {
-  static NumberedFiles starts(Storage storage, Path table) { return new NumberedFiles(storage, new Path(table, "_ingest/start")); }
-
-  static StoredTable read(Storage storage, Path table) {
-    Map<String, String> properties = new TreeMap<>();
-    if (Stream.of(".hoodie/hoodie.properties", ".hoodie/hoodie.properties.backup").anyMatch(name -> storage.exists(new Path(table, name)))) {
-      HoodieTableMetaClient client = HoodieTableMetaClient.builder().setConf(HadoopFSUtils.getStorageConf(storage.conf())).setBasePath(table.toString()).build();
-      client.getTableConfig().getProps().forEach((key, value) -> properties.put(key.toString(), value.toString()));
-      HoodieTimeline commits = client.getCommitsTimeline().filterCompletedInstants();
-      if (!commits.empty()) { return fromTimeline(storage, table, client, commits, properties); }
+record StoredTable(
+        Map<String, String> properties,
+        StructType columns,
+        @Nullable HudiCommit commit,
+        boolean hasCommits,
+        long committedAt,
+        Write.Written written) {
+    static NumberedFiles starts(Storage storage, Path table) {
+        return new NumberedFiles(storage, new Path(table, "_ingest/start"));
     }
-    NumberedFiles starts = starts(storage, table);
-    long newest = starts.newest();
-    HudiCommit start = newest < 0 ? null
-        : Json.readStored(storage.readText(starts.path(newest)).orElseThrow(() -> Failure.fenced(table)), HudiCommit.class, HudiCommit.VERSION, starts.path(newest));
-    return new StoredTable(properties, new StructType(), start, false, 0, new Write.Written(0, 0));
-  }
 
-  private static StoredTable fromTimeline(Storage storage, Path table, HoodieTableMetaClient client, HoodieTimeline commits, Map<String, String> properties) {
-    StructType columns = new TableSchemaResolver(client).getTableSchemaIfPresent(false).map(HoodieSchemaConversionUtils::convertHoodieSchemaToStructType).orElse(new StructType());
-    boolean hasDeltas = commits.getInstantsAsStream().anyMatch(instant -> instant.getAction().equals(HoodieTimeline.DELTA_COMMIT_ACTION));
-    for (HoodieInstant instant : commits.getReverseOrderedInstants().toList()) {
-      // A compaction may carry the checkpoint of the time at which it was planned.
-      if (hasDeltas && instant.getAction().equals(HoodieTimeline.COMMIT_ACTION)) { continue; }
-      try {
-        HoodieCommitMetadata metadata = TimelineUtils.getCommitMetadata(instant, commits);
-        Optional<HudiCommit> commit = HudiCommit.read(metadata.getExtraMetadata(), "commit " + instant.requestedTime() + " of " + table);
-        if (commit.isPresent()) {
-          long time = storage.status(new Path(client.getTimelinePath().toString(), client.getInstantFileNameGenerator().getFileName(instant))).map(FileStatus::getModificationTime).orElse(0L);
-          return new StoredTable(properties, columns.asNullable(), commit.get(), true, time,
-              new Write.Written(metadata.getWriteStats().size(), metadata.getWriteStats().stream().mapToLong(HoodieWriteStat::getTotalWriteBytes).sum()));
+    static StoredTable read(Storage storage, Path table) {
+        Map<String, String> properties = new TreeMap<>();
+        if (Stream.of(".hoodie/hoodie.properties", ".hoodie/hoodie.properties.backup")
+                .anyMatch(name -> storage.exists(new Path(table, name)))) {
+            HoodieTableMetaClient client = HoodieTableMetaClient.builder()
+                    .setConf(HadoopFSUtils.getStorageConf(storage.conf()))
+                    .setBasePath(table.toString())
+                    .build();
+            client.getTableConfig()
+                    .getProps()
+                    .forEach((key, value) -> properties.put(key.toString(), value.toString()));
+            HoodieTimeline commits = client.getCommitsTimeline().filterCompletedInstants();
+            if (!commits.empty()) {
+                return fromTimeline(storage, table, client, commits, properties);
+            }
         }
-      } catch (IOException e) {
-        throw Failure.outage("cannot read commit " + instant.requestedTime() + " of " + table, e);
-      }
+        NumberedFiles starts = starts(storage, table);
+        long newest = starts.newest();
+        HudiCommit start = newest < 0
+                ? null
+                : Json.readStored(
+                        storage.readText(starts.path(newest)).orElseThrow(() -> Failure.fenced(table)),
+                        HudiCommit.class,
+                        HudiCommit.VERSION,
+                        starts.path(newest));
+        return new StoredTable(properties, new StructType(), start, false, 0, new Write.Written(0, 0));
     }
-    return new StoredTable(properties, columns.asNullable(), null, true, 0, new Write.Written(0, 0));
-  }
 
-  boolean exists() { return !properties.isEmpty(); }
+    private static StoredTable fromTimeline(
+            Storage storage,
+            Path table,
+            HoodieTableMetaClient client,
+            HoodieTimeline commits,
+            Map<String, String> properties) {
+        StructType columns = new TableSchemaResolver(client)
+                .getTableSchemaIfPresent(false)
+                .map(HoodieSchemaConversionUtils::convertHoodieSchemaToStructType)
+                .orElse(new StructType());
+        boolean hasDeltas = commits.getInstantsAsStream()
+                .anyMatch(instant -> instant.getAction().equals(HoodieTimeline.DELTA_COMMIT_ACTION));
+        for (HoodieInstant instant : commits.getReverseOrderedInstants().toList()) {
+            // A compaction may carry the checkpoint of the time at which it was planned.
+            if (hasDeltas && instant.getAction().equals(HoodieTimeline.COMMIT_ACTION)) {
+                continue;
+            }
+            try {
+                HoodieCommitMetadata metadata = TimelineUtils.getCommitMetadata(instant, commits);
+                Optional<HudiCommit> commit = HudiCommit.read(
+                        metadata.getExtraMetadata(), "commit " + instant.requestedTime() + " of " + table);
+                if (commit.isPresent()) {
+                    long time = storage.status(new Path(
+                                    client.getTimelinePath().toString(),
+                                    client.getInstantFileNameGenerator().getFileName(instant)))
+                            .map(FileStatus::getModificationTime)
+                            .orElse(0L);
+                    return new StoredTable(
+                            properties,
+                            columns.asNullable(),
+                            commit.get(),
+                            true,
+                            time,
+                            new Write.Written(
+                                    metadata.getWriteStats().size(),
+                                    metadata.getWriteStats().stream()
+                                            .mapToLong(HoodieWriteStat::getTotalWriteBytes)
+                                            .sum()));
+                }
+            } catch (IOException e) {
+                throw Failure.outage("cannot read commit " + instant.requestedTime() + " of " + table, e);
+            }
+        }
+        return new StoredTable(properties, columns.asNullable(), null, true, 0, new Write.Written(0, 0));
+    }
 
-  /** Whether we made the table, or are about to. */
-  boolean isOurs() { return commit == null ? !hasCommits : commit.ours(); }
+    boolean exists() {
+        return !properties.isEmpty();
+    }
 
-  /** The first of these properties that the table has. */
-  Optional<String> property(String... keys) { return Arrays.stream(keys).map(properties::get).filter(StringUtils::isNotEmpty).findFirst(); }
+    /** Whether we made the table, or are about to. */
+    boolean isOurs() {
+        return commit == null ? !hasCommits : commit.ours();
+    }
 
-  List<String> list(String... keys) { return property(keys).map(value -> List.of(value.split(",", -1))).orElse(List.of()); }
+    /** The first of these properties that the table has. */
+    Optional<String> property(String... keys) {
+        return Arrays.stream(keys)
+                .map(properties::get)
+                .filter(StringUtils::isNotEmpty)
+                .findFirst();
+    }
 
-  Optional<String> payload() { return property("hoodie.table.legacy.payload.class", "hoodie.compaction.payload.class"); }
+    List<String> list(String... keys) {
+        return property(keys).map(value -> List.of(value.split(",", -1))).orElse(List.of());
+    }
 
-  List<String> ordering() { return list("hoodie.table.ordering.fields", "hoodie.table.precombine.field"); }
+    Optional<String> payload() {
+        return property("hoodie.table.legacy.payload.class", "hoodie.compaction.payload.class");
+    }
 
-  List<String> key() { return list("hoodie.table.recordkey.fields").stream().map(name -> StringUtils.removeStart(name, HudiFields.HEX_PREFIX)).toList(); }
+    List<String> ordering() {
+        return list("hoodie.table.ordering.fields", "hoodie.table.precombine.field");
+    }
 
-  /** In Hudi's grammar, where a field may have {@code :SIMPLE} or {@code :TIMESTAMP}. */
-  List<String> partitionFields() { return list("hoodie.table.partition.fields"); }
+    List<String> key() {
+        return list("hoodie.table.recordkey.fields").stream()
+                .map(name -> StringUtils.removeStart(name, HudiFields.HEX_PREFIX))
+                .toList();
+    }
+
+    /** In Hudi's grammar, where a field may have {@code :SIMPLE} or {@code :TIMESTAMP}. */
+    List<String> partitionFields() {
+        return list("hoodie.table.partition.fields");
+    }
 }

@@ -1,0 +1,212 @@
+package dev.lakeward.ingest.cli;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lakeward.ingest.config.ConfigException;
+import dev.lakeward.ingest.config.Invocation;
+import dev.lakeward.ingest.config.Setting;
+import dev.lakeward.ingest.config.Settings;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.TableName;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.cli.CommandLine;
+import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.MissingArgumentException;
+import org.apache.commons.cli.Option;
+import org.apache.commons.cli.Options;
+import org.apache.commons.cli.ParseException;
+import org.apache.commons.cli.UnrecognizedOptionException;
+import org.apache.commons.lang3.EnumUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.jspecify.annotations.Nullable;
+
+/** The command line, read. The flags of settings come from their declarations. */
+final class Arguments {
+    enum Command {
+        RUN,
+        CHECK,
+        PREVIEW,
+        STATUS,
+        REPLAY
+    }
+
+    /** The streamer's flags that cannot change the data here. */
+    static final List<String> IGNORED = List.of(
+            "target-table",
+            "max-pending-compactions",
+            "max-pending-clustering",
+            "delta-sync-scheduling-weight",
+            "compact-scheduling-weight",
+            "cluster-scheduling-weight",
+            "delta-sync-scheduling-minshare",
+            "compact-scheduling-minshare",
+            "cluster-scheduling-minshare");
+
+    private static final String TERMINATION = "post-write-termination-strategy-class";
+    private static final int MOST_PREVIEWED = 100_000;
+
+    private final CommandLine line;
+
+    Arguments(String[] args) {
+        Options options = visible();
+        Stream.concat(IGNORED.stream(), Stream.of(TERMINATION))
+                .forEach(name -> options.addOption(null, name, true, ""));
+        try {
+            line = DefaultParser.builder()
+                    .setAllowPartialMatching(false)
+                    .setStripLeadingAndTrailingQuotes(false)
+                    .build()
+                    .parse(options, args);
+        } catch (UnrecognizedOptionException e) {
+            String given = StringUtils.substringBefore(e.getOption(), "=");
+            throw usage("unknown flag " + given + "; did you mean --"
+                    + options.getOptions().stream()
+                            .map(Option::getLongOpt)
+                            .min(Comparator.comparingInt(name -> LevenshteinDistance.getDefaultInstance()
+                                    .apply(StringUtils.left(given, 100), "--" + name)))
+                            .orElseThrow()
+                    + "?");
+        } catch (MissingArgumentException e) {
+            throw usage("--" + e.getOption().getLongOpt() + " needs a value");
+        } catch (ParseException e) {
+            throw usage(Failure.reason(e));
+        }
+    }
+
+    static Options visible() {
+        Options options = new Options().addOption(flag("props", "FILE", "The common properties file. Required."));
+        for (Setting<?> setting : Settings.all()) {
+            setting.flags()
+                    .forEach(flag -> options.addOption(
+                            flag(flag.name(), flag.impliedValue() == null ? "VALUE" : null, help(setting, flag))));
+        }
+        return options.addOption(flag("hoodie-conf", "KEY=VALUE", "Any setting, above every file. Repeatable."))
+                .addOption(flag("tables", "DB.A,DB.B", "Work on these tables only."))
+                .addOption(flag("limit", "N", "How many rows preview shows; 10 by default."))
+                .addOption(flag("json", null, "Makes status print a JSON array."))
+                .addOption(flag("verbose", null, "Log stack traces, and the warnings of Spark, Kafka and Hudi."))
+                .addOption(flag("version", null, "Print the version."))
+                .addOption("h", "help", false, "Print this.");
+    }
+
+    boolean has(String flag) {
+        return line.hasOption(flag);
+    }
+
+    Command command() {
+        List<String> words = line.getArgList();
+        Command command = words.isEmpty() ? Command.RUN : EnumUtils.getEnumIgnoreCase(Command.class, words.get(0));
+        if (command == null || words.size() > 1) {
+            String word = words.get(command == null ? 0 : 1);
+            throw usage("unexpected argument " + BadValue.quote(word.replaceFirst("=.*", "=..."))
+                    + "; the commands are run, check, preview, status and replay, and switches take no value");
+        }
+        if ((has("json") && command != Command.STATUS) || (has("limit") && command != Command.PREVIEW)) {
+            throw usage(
+                    has("json")
+                            ? "--json goes with status"
+                            : "--limit goes with preview; --source-limit sizes a batch");
+        }
+        return command;
+    }
+
+    int limit() {
+        String text = last("limit").orElse("10");
+        if (!text.matches("[1-9]\\d{0,5}") || Integer.parseInt(text) > MOST_PREVIEWED) {
+            throw usage("--limit " + text + ": expected a whole number from 1 to " + MOST_PREVIEWED);
+        }
+        return Integer.parseInt(text);
+    }
+
+    List<String> ignored() {
+        return IGNORED.stream().filter(this::has).map(name -> "--" + name).toList();
+    }
+
+    Invocation invocation(Map<String, String> environment) {
+        if (has(TERMINATION)) {
+            throw usage(
+                    "--" + TERMINATION + " is not supported; without --continuous the job ends when it has caught up");
+        }
+        List<Invocation.Given> flags = new ArrayList<>();
+        Settings.all()
+                .forEach(setting -> setting.flags().stream()
+                        .filter(flag -> has(flag.name()))
+                        .forEach(flag -> flags.add(new Invocation.Given(
+                                setting.key(),
+                                flag.impliedValue() != null ? flag.impliedValue() : value(flag.name()),
+                                "--" + flag.name()))));
+        List<Invocation.Given> overrides = all("hoodie-conf")
+                .map(text -> {
+                    if (text.indexOf('=') < 1) {
+                        throw usage("--hoodie-conf takes key=value");
+                    }
+                    return new Invocation.Given(
+                            StringUtils.substringBefore(text, "="),
+                            StringUtils.substringAfter(text, "="),
+                            "--hoodie-conf");
+                })
+                .toList();
+        String props = last("props")
+                .filter(path -> !path.isBlank())
+                .orElseThrow(() -> usage("--props is missing; name the common properties file"));
+        try {
+            return new Invocation(
+                    props,
+                    flags,
+                    overrides,
+                    all("tables")
+                            .flatMap(list -> Arrays.stream(list.split(",", -1)))
+                            .map(TableName::parse)
+                            .collect(toSet()),
+                    environment);
+        } catch (IllegalArgumentException e) {
+            throw usage("--tables: " + e.getMessage());
+        }
+    }
+
+    /** The streamer takes each transformer in a flag of its own too. */
+    private String value(String flag) {
+        return flag.equals("transformer-class")
+                ? all(flag).collect(joining(","))
+                : last(flag).orElse("");
+    }
+
+    private Stream<String> all(String flag) {
+        return Stream.ofNullable(line.getOptionValues(flag)).flatMap(Arrays::stream);
+    }
+
+    private Optional<String> last(String flag) {
+        return all(flag).reduce((earlier, later) -> later);
+    }
+
+    private static String help(Setting<?> setting, Setting.Flag flag) {
+        if (flag.impliedValue() != null) {
+            return "Sets " + setting.key() + "=" + flag.impliedValue() + ". "
+                    + setting.description().replace("`", "");
+        }
+        return setting.description().replace("`", "") + " (" + setting.type().name()
+                + (setting.fallback() == null ? "" : "; default " + setting.fallback()) + ")";
+    }
+
+    private static Option flag(String name, @Nullable String argument, String description) {
+        return Option.builder()
+                .longOpt(name)
+                .hasArg(argument != null)
+                .argName(argument)
+                .desc(description)
+                .build();
+    }
+
+    private static ConfigException usage(String problem) {
+        return new ConfigException(List.of(problem + " (see --help)"));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.lakeward.ingest.batch;
+
+import dev.lakeward.ingest.decode.SchemaRef;
+import dev.lakeward.ingest.decode.UnknownSchema;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.Json;
+import dev.lakeward.ingest.model.KafkaRecord;
+import dev.lakeward.ingest.sink.DeadLetters;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.util.TaskFailureListener;
+import org.jspecify.annotations.Nullable;
+
+/** One task's pass over its records: rows go on, bad records are set aside or named, and the driver gets a report at the end. */
+final class DecodeTask implements Iterator<InternalRow> {
+    private final DecodeSpec spec;
+    private final int task;
+    private final Iterator<InternalRow> input;
+    private final RecordRows reader;
+    private final ArrayDeque<Object[]> ready = new ArrayDeque<>();
+    private final Set<SchemaRef> unknown = new LinkedHashSet<>();
+    private DeadLetters.@Nullable Writer letters;
+    private String firstError = "";
+    private long records;
+    private long bytes;
+    private long rows;
+    private long nulls;
+    private long bad;
+    private boolean reported;
+
+    DecodeTask(DecodeSpec spec, int task, Iterator<InternalRow> input) {
+        this.spec = spec;
+        this.task = task;
+        this.input = input;
+        this.reader = new RecordRows(spec.known(), spec.plan(), ready::add);
+    }
+
+    @Override
+    public boolean hasNext() {
+        while (ready.isEmpty() && !reported) {
+            if (unknown.size() <= TableSchemas.MOST_LOOK_UPS && input.hasNext()) {
+                read(KafkaRecord.fromRow(input.next()));
+            } else {
+                reported = true;
+                spec.reports()
+                        .add(Json.write(new TaskReport(
+                                task,
+                                unknown,
+                                records,
+                                bytes,
+                                rows,
+                                nulls,
+                                bad,
+                                firstError,
+                                letters == null ? List.of() : List.of(letters.finish()),
+                                reader.needsTable(),
+                                reader.truncation())));
+            }
+        }
+        return !ready.isEmpty();
+    }
+
+    @Override
+    public InternalRow next() {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
+        rows++;
+        return new GenericInternalRow(ready.remove());
+    }
+
+    private void read(KafkaRecord record) {
+        records++;
+        bytes += record.value() == null ? 0 : record.value().length;
+        try {
+            reader.read(record);
+            nulls += record.value() == null && ready.isEmpty() ? 1 : 0;
+        } catch (UnknownSchema e) {
+            unknown.add(e.ref());
+        } catch (BadValue e) {
+            ready.clear();
+            if (unknown.isEmpty()) {
+                refuse(record, e);
+            }
+        }
+        // The pass is void, and goes on only to find every schema that the next one needs.
+        if (!unknown.isEmpty()) {
+            ready.clear();
+        }
+    }
+
+    private void refuse(KafkaRecord record, BadValue problem) {
+        String error = "topic " + spec.topic() + " partition " + record.partition() + " offset " + record.offset()
+                + ": " + problem.getMessage();
+        if (problem.isTableFault()) {
+            throw Failure.fault(error);
+        }
+        if (!spec.setsAside()) {
+            throw Failure.badRecord("bad record at " + error
+                    + ". Nothing is lost; to set such records aside as dead letters, set ingest.error.policy=NOOP");
+        }
+        firstError = bad++ == 0 ? error : firstError;
+        if (letters == null && spec.letters() != null) {
+            DeadLetters.Writer opened = spec.letters().open();
+            TaskContext.get().addTaskFailureListener((TaskFailureListener) (context, thrown) -> opened.abandon());
+            letters = opened;
+        }
+        if (letters != null) {
+            letters.write(record, problem.getMessage());
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.lakeward.ingest.batch;
+
+import dev.lakeward.ingest.model.Origin;
+import dev.lakeward.ingest.schema.Defaults;
+import dev.lakeward.ingest.schema.Fit;
+import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.sink.Layout;
+import dev.lakeward.ingest.sink.RowCheck;
+import dev.lakeward.ingest.transform.ComputedColumns;
+import java.io.Serializable;
+import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.spark.sql.types.StructType;
+
+/** Puts rows of any fields into a layout's columns, with room for their {@link Origin}. */
+record Shaper(Layout layout, ComputedColumns computed, Fit fit, RowCheck check) implements Serializable {
+    static final String EVENT_TIME = Origin.COLUMNS.fieldNames()[2];
+
+    /** The result has yet to be checked. */
+    UnaryOperator<Object[]> from(StructType fields, Defaults defaults) {
+        int spare = Origin.COLUMNS.size();
+        if (computed.expressions().isEmpty()) {
+            return fit.rows(fields, layout.columns(), defaults, spare);
+        }
+        UnaryOperator<Object[]> inputs = fit.rows(fields, computed.inputs(), defaults, 0);
+        UnaryOperator<Object[]> evaluate = computed.evaluator();
+        // Of two fields with one name the later counts, so a result replaces the field that it is named for.
+        UnaryOperator<Object[]> shape = fit.rows(
+                new StructType(
+                        ArrayUtils.addAll(fields.fields(), computed.results().fields())),
+                layout.columns(),
+                defaults,
+                spare);
+        int eventTime = Names.indexOf(computed.results(), EVENT_TIME);
+        return row -> {
+            Object[] results = evaluate.apply(inputs.apply(row));
+            Object[] shaped = shape.apply(ArrayUtils.addAll(row, results));
+            shaped[shaped.length - 1] = eventTime < 0 ? null : results[eventTime];
+            return shaped;
+        };
+    }
+}

@@ -1,0 +1,245 @@
+package dev.lakeward.ingest.batch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeward.ingest.cdc.Envelope;
+import dev.lakeward.ingest.config.DecodeConfig;
+import dev.lakeward.ingest.config.SchemaConfig;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.decode.KnownSchemas;
+import dev.lakeward.ingest.decode.RecordDecoder;
+import dev.lakeward.ingest.decode.SchemaRef;
+import dev.lakeward.ingest.decode.UnknownSchema;
+import dev.lakeward.ingest.decode.WriterSchema;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.KafkaRecord;
+import dev.lakeward.ingest.model.SchemaText;
+import dev.lakeward.ingest.registry.Registry;
+import dev.lakeward.ingest.registry.SchemaSources;
+import dev.lakeward.ingest.schema.Names;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** The schemas that a table's records have been met with, and the one that its configuration names. Only the driver has it. */
+public final class TableSchemas {
+    static final int MOST_LOOK_UPS = 1000;
+
+    private final TableConfig config;
+    private final SchemaSources sources;
+    private final boolean rawTypes;
+    private final Map<SchemaRef, SchemaText> texts = new HashMap<>();
+    private final Map<SchemaRef, String> unusable = new HashMap<>();
+    private final Map<SchemaRef, StructType> met = new LinkedHashMap<>();
+    private @Nullable SchemaText configured;
+    private @Nullable SchemaText target;
+    private List<String> kafkaKey = List.of();
+    private int lookUps;
+    private int revision;
+
+    public TableSchemas(TableConfig config, SchemaSources sources, boolean rawTypes) {
+        this.config = config;
+        this.sources = sources;
+        this.rawTypes = rawTypes;
+        refresh();
+    }
+
+    /** Bare records do not tell when their schema changes, and an id that the registry lacked may have come since. */
+    public void beginBatch() {
+        lookUps = 0;
+        unusable.clear();
+        if (texts.size() > MOST_LOOK_UPS) {
+            texts.clear();
+            met.clear();
+        }
+        if (met.containsKey(SchemaRef.CONFIGURED)) {
+            refresh();
+        }
+    }
+
+    public boolean isEmpty() {
+        return met.isEmpty();
+    }
+
+    /** Learns the schemas of a few records, which spares most batches a pass. */
+    public void meet(List<KafkaRecord> records) {
+        RecordDecoder decoder = new RecordDecoder(known());
+        for (int i = 0; i < records.size(); ) {
+            try {
+                sample(decoder, records.get(i));
+                i++;
+            } catch (UnknownSchema e) {
+                learn(e.ref());
+                decoder = new RecordDecoder(known());
+            } catch (BadValue e) {
+                // The batch will name it.
+                i++;
+            }
+        }
+    }
+
+    void learn(Collection<SchemaRef> refs) {
+        refresh();
+        refs.forEach(this::learn);
+    }
+
+    KnownSchemas known() {
+        return new KnownSchemas(texts, unusable, config.decode(), rawTypes);
+    }
+
+    /** Changes whenever the table's columns may have to. */
+    int revision() {
+        return revision;
+    }
+
+    List<StructType> metTypes() {
+        return List.copyOf(met.values());
+    }
+
+    /** The topic's current schema: the configured one, or else the last that was met. */
+    Optional<Current> current() {
+        return configured != null
+                ? Optional.of(new Current(SchemaRef.CONFIGURED, configured, config.decode(), rawTypes))
+                : met.keySet().stream()
+                        .reduce((earlier, later) -> later)
+                        .map(ref -> new Current(ref, requireNonNull(texts.get(ref)), config.decode(), rawTypes));
+    }
+
+    /** Hudi's users name the envelope as the target, where they mean to name none. */
+    Optional<StructType> target() {
+        return Optional.ofNullable(target)
+                .map(text -> typeOf(SchemaRef.CONFIGURED, text))
+                .filter(type -> !Envelope.matches(type));
+    }
+
+    /** The fields of the Kafka keys that were sampled. */
+    List<String> kafkaKey() {
+        return kafkaKey;
+    }
+
+    /** A schema that tasks can compile for themselves. */
+    record Current(SchemaRef ref, SchemaText text, DecodeConfig config, boolean rawTypes) implements Serializable {
+        WriterSchema compile() {
+            return WriterSchema.compile(ref, text, config, rawTypes);
+        }
+    }
+
+    private void sample(RecordDecoder decoder, KafkaRecord record) {
+        if (config.decode().isDebezium() && config.isHudi() && kafkaKey.isEmpty()) {
+            // Debezium's topic routing adds this field, and the rows do not have it.
+            decoder.key(record)
+                    .ifPresent(key -> kafkaKey =
+                            List.of(Names.without(key.schema().type(), List.of("__dbz__physicalTableIdentifier"))
+                                    .fieldNames()));
+            revision++;
+        }
+        if (record.value() != null) {
+            decoder.value(record);
+        }
+    }
+
+    private void refresh() {
+        SchemaText source = read(config.schemas().source());
+        SchemaText wanted = read(config.schemas().target());
+        if (source != null && !source.equals(configured)) {
+            StructType type = typeOf(SchemaRef.CONFIGURED, source);
+            if (config.decode().isDebezium() && !Envelope.matches(type)) {
+                throw Failure.fault(
+                        "the schema of topic " + config.source().topic()
+                                + " is not Debezium's envelope, with before, after, source and op; for a topic of plain rows, change ingest.source");
+            }
+            configured = source;
+            texts.computeIfPresent(SchemaRef.CONFIGURED, (ref, old) -> source);
+            met.computeIfPresent(SchemaRef.CONFIGURED, (ref, old) -> type);
+            revision++;
+        }
+        revision += Objects.equals(wanted, target) ? 0 : 1;
+        target = wanted;
+    }
+
+    private @Nullable SchemaText read(SchemaConfig.@Nullable Location location) {
+        try {
+            return location == null ? null : sources.read(location);
+        } catch (Failure e) {
+            // Debezium's JSON carries its own schema, whatever registry the job's other tables use.
+            if (e.kind() == Failure.Kind.MISSING
+                    && config.decode().isDebezium()
+                    && location instanceof SchemaConfig.InRegistry) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    private void learn(SchemaRef ref) {
+        if (++lookUps > MOST_LOOK_UPS) {
+            throw Failure.fault(
+                    "one batch of topic " + config.source().topic() + " names more than " + MOST_LOOK_UPS
+                            + " new schemas, so its records are probably not in the registry's format; check ingest.source and ingest.source.framing, or lower --source-limit");
+        }
+        try {
+            SchemaText text = find(ref);
+            boolean awaitsMessage = text.language() == SchemaText.Language.PROTOBUF
+                    && ref.kind() != SchemaRef.Kind.CONFIGURED
+                    && ref.message().isEmpty();
+            if (!awaitsMessage) {
+                // What a record chose is its own fault; what the registry holds is not.
+                boolean fromRecord = ref.key()
+                        || ref.kind() == SchemaRef.Kind.EMBEDDED
+                        || ref.message().stream().anyMatch(index -> index != 0);
+                StructType type = fromRecord
+                        ? WriterSchema.compile(ref, text, config.decode(), rawTypes)
+                                .type()
+                        : typeOf(ref, text);
+                if (!ref.key()) {
+                    if (config.decode().isDebezium()) {
+                        Envelope.require(type);
+                    }
+                    met.put(ref, type);
+                    revision++;
+                }
+            }
+            texts.put(ref, text);
+        } catch (BadValue e) {
+            unusable.put(ref, e.getMessage());
+        }
+    }
+
+    private SchemaText find(SchemaRef ref) {
+        if (ref.kind() == SchemaRef.Kind.EMBEDDED) {
+            return new SchemaText(SchemaText.Language.CONNECT, ref.id(), List.of());
+        }
+        if (ref.kind() == SchemaRef.Kind.CONFIGURED) {
+            return Optional.ofNullable(configured)
+                    .orElseThrow(
+                            () -> new BadValue(
+                                    "it carries no schema, and none is configured (set schemas.enable=true in the connector, or ingest.schema.file)"));
+        }
+        if (config.schemas().registry() == null) {
+            throw new BadValue("it names " + ref + ", and schema.registry.url is not set");
+        }
+        Registry registry = sources.registry(config.schemas().registry());
+        String subject = config.schemas().source() instanceof SchemaConfig.InRegistry registered
+                ? registered.subject()
+                : config.source().topic() + "-value";
+        subject = ref.key() ? subject.replaceFirst("-value$", "-key") : subject;
+        return (ref.kind() == SchemaRef.Kind.ID ? registry.byId(ref.id(), subject) : registry.byGuid(ref.id(), subject))
+                .orElseThrow(() -> new BadValue("the schema registry does not know " + ref));
+    }
+
+    private StructType typeOf(SchemaRef ref, SchemaText text) {
+        try {
+            return WriterSchema.compile(ref, text, config.decode(), rawTypes).type();
+        } catch (BadValue e) {
+            throw Failure.fault("topic " + config.source().topic() + ": " + e.getMessage() + "; correct the schema");
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.lakeward.ingest.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.Log;
+import dev.lakeward.ingest.model.OffsetRange;
+import dev.lakeward.ingest.schema.Datasets;
+import java.io.File;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.jspecify.annotations.Nullable;
+
+/** One table's streaming query and its foreachBatch writer. It starts with its first batch, and any failure ends it. */
+public final class TableQuery implements AutoCloseable {
+    private record Batch(Consumer<JavaRDD<InternalRow>> writer, CompletableFuture<Boolean> written) {}
+
+    private record Running(StreamingQuery query, RangeStream stream, File scratch, boolean kept) {}
+
+    private final TableConfig config;
+    private final Queries queries;
+    private final AtomicReference<@Nullable Running> running = new AtomicReference<>();
+    private volatile @Nullable Batch batch;
+
+    public TableQuery(TableConfig config, Queries queries) {
+        this.config = config;
+        this.queries = queries;
+    }
+
+    /** Runs one batch, with a task for each range, and waits for it. The writer gets rows of {@link KafkaRecord#SCHEMA}. */
+    public void run(List<OffsetRange> tasks, Consumer<JavaRDD<InternalRow>> writer) {
+        Batch next = new Batch(writer, new CompletableFuture<>());
+        batch = next;
+        Running current = running.get();
+        if (current == null) {
+            current = start(tasks);
+            running.set(current);
+        } else {
+            current.stream().offer(tasks);
+        }
+        try {
+            awaitWritten(next, current.query());
+        } finally {
+            batch = null;
+            if (!current.kept()) {
+                close();
+            }
+        }
+    }
+
+    /** Stops the query, and abandons a batch that it is writing. A later batch starts a new one. */
+    @Override
+    public void close() {
+        Running current = running.getAndSet(null);
+        if (current == null) {
+            return;
+        }
+        try {
+            // A query that is stopped while it reports its last batch would be shown without that batch.
+            if (batch == null) {
+                current.stream().awaitIdle();
+            }
+            current.query().stop();
+        } catch (TimeoutException | RuntimeException e) {
+            Log.trace(config.name(), e);
+        }
+        queries.kept().release(current.kept() ? 1 : 0);
+        FileUtils.deleteQuietly(current.scratch());
+    }
+
+    private Running start(List<OffsetRange> tasks) {
+        RangeStream stream =
+                new RangeStream(config.source().kafka(), config.source().topic());
+        stream.offer(tasks);
+        File scratch = queries.newScratch();
+        try {
+            StreamingQuery query = RangeSource.load(queries.session(), stream)
+                    .writeStream()
+                    .queryName(config.name().toString())
+                    .option("checkpointLocation", new Path("file", null, scratch.getAbsolutePath()).toString())
+                    .foreachBatch((VoidFunction2<Dataset<Row>, Long>) (records, id) -> write(records))
+                    .start();
+            return new Running(query, stream, scratch, queries.kept().tryAcquire());
+        } catch (TimeoutException e) {
+            throw Failure.outage("cannot start the table's query", e);
+        }
+    }
+
+    private void write(Dataset<Row> records) {
+        Batch current = requireNonNull(batch);
+        try {
+            records.sparkSession()
+                    .sparkContext()
+                    .setLocalProperty("spark.scheduler.pool", config.name().toString());
+            current.writer().accept(Datasets.rows(records));
+            current.written().complete(true);
+        } catch (Throwable thrown) {
+            current.written().completeExceptionally(thrown);
+            throw thrown;
+        }
+    }
+
+    private static void awaitWritten(Batch batch, StreamingQuery query) {
+        while (!batch.written()
+                .copy()
+                .completeOnTimeout(false, 500, TimeUnit.MILLISECONDS)
+                .join()) {
+            if (!query.isActive() && !batch.written().isDone()) {
+                throw query.exception().isDefined()
+                        ? Failure.outage(
+                                "the table's query ended", query.exception().get())
+                        : Failure.outage("the batch was abandoned");
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package dev.lakeward.ingest.run;
+
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.kafka.Batches;
+import dev.lakeward.ingest.kafka.Brokers;
+import dev.lakeward.ingest.kafka.StartingPoint;
+import dev.lakeward.ingest.kafka.TopicState;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.KafkaRecord;
+import dev.lakeward.ingest.model.OffsetRange;
+import dev.lakeward.ingest.model.Position;
+import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.sink.DeadLetters;
+import dev.lakeward.ingest.sink.Layout;
+import dev.lakeward.ingest.sink.Sink;
+import dev.lakeward.ingest.sink.TableState;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Answers questions about a table, and writes nothing. */
+public record Inspector(Services services) {
+    /** A transformer's filter may keep few of the records that it is given. */
+    private static final int READ_FOR_TRANSFORMER = 10_000;
+
+    /**
+     * What a run would do.
+     *
+     * @param columns each column that it would create or change
+     * @param resumes whether the position is the stored one
+     */
+    public record Findings(
+            String location,
+            TableConfig.Format format,
+            boolean exists,
+            List<String> columns,
+            Position position,
+            boolean resumes,
+            long lag) {}
+
+    /**
+     * How a table stands.
+     *
+     * @param position null where it has none yet
+     * @param committedAt epoch milliseconds; 0 where there is no commit
+     * @param problem what would stop a run; empty where nothing is seen to
+     */
+    public record Status(
+            @Nullable Position position, @Nullable Long lag, long committedAt, long deadLetters, String problem) {}
+
+    public Findings check(TableConfig config) {
+        try (OpenTable table = new OpenTable(config, services, true)) {
+            boolean resumes = table.position().equals(table.state().position());
+            table.passLoss();
+            List<OffsetRange> pending =
+                    TopicState.pending(table.position(), table.topic().latest());
+            // The newest records show the columns that are coming.
+            table.meet(pending);
+            table.schemas()
+                    .meet(table.sample(
+                            pending.stream()
+                                    .map(range -> new OffsetRange(
+                                            range.partition(),
+                                            Math.max(range.from(), range.until() - 5),
+                                            range.until()))
+                                    .toList(),
+                            100));
+            StructType stored = table.state().columns();
+            List<String> changes = table.writer().layout().stream()
+                    .flatMap(layout -> Arrays.stream(layout.columns().fields())
+                            .flatMap(column -> change(stored, column, layout).stream()))
+                    .toList();
+            return new Findings(
+                    table.state().location(),
+                    table.state().format(),
+                    !stored.isEmpty(),
+                    changes,
+                    table.position(),
+                    resumes,
+                    Batches.size(pending));
+        }
+    }
+
+    public Status status(TableConfig config) {
+        try (Sink sink = services.sinks().toRead(config, () -> {
+            throw new IllegalStateException("status needs no Spark");
+        })) {
+            TableState state = sink.inspect();
+            long letters = DeadLetters.of(config, state.location()).count(services.storage());
+            Long lag = null;
+            String problem = "";
+            try {
+                Brokers brokers = services.brokers(config.source().kafka());
+                TopicState topic = brokers.state(config.source().topic());
+                StartingPoint start = new StartingPoint(config.source(), brokers, topic);
+                Position next = start.resolve(state.position(), state.hasData());
+                lag = topic.lag(next);
+                lag = topic.lag(start.pastLoss(next, loss -> {}));
+            } catch (Failure e) {
+                problem = e.getMessage();
+            }
+            return new Status(state.position(), lag, state.committedAt(), letters, problem);
+        }
+    }
+
+    /** The rows of the topic's first records, as a text table. Empty where it has none. */
+    public Optional<String> preview(TableConfig config, int limit) {
+        try (OpenTable table = new OpenTable(config, services, true)) {
+            TopicState topic = table.topic();
+            List<KafkaRecord> records = table.sample(
+                    TopicState.pending(Position.of(topic.topic(), null, topic.earliest()), topic.latest()),
+                    config.transformers().isEmpty() ? limit : Math.max(limit, READ_FOR_TRANSFORMER));
+            if (records.isEmpty()) {
+                return Optional.empty();
+            }
+            table.schemas().meet(records);
+            UnsafeProjection pack = UnsafeProjection.create(KafkaRecord.SCHEMA);
+            List<InternalRow> rows = records.stream()
+                    .<InternalRow>map(record -> pack.apply(record.toRow()).copy())
+                    .toList();
+            return table.writer()
+                    .preview(JavaSparkContext.fromSparkContext(table.session().sparkContext())
+                            .parallelize(new ArrayList<>(rows), 1))
+                    .map(result ->
+                            result.limit(limit).showString(limit, 60, false).replaceAll("[\\p{Cntrl}&&[^\\n]]", "?"));
+        }
+    }
+
+    private static Optional<String> change(StructType stored, StructField column, Layout layout) {
+        String type = column.dataType().catalogString();
+        Optional<String> before =
+                Names.find(stored, column.name()).map(known -> known.dataType().catalogString());
+        if (before.isEmpty()) {
+            return Optional.of("+ " + column.name() + " " + type
+                    + (layout.partitionColumns().contains(column.name()) ? " (partition)" : ""));
+        }
+        return before.filter(old -> !old.equalsIgnoreCase(type))
+                .map(old -> "~ " + column.name() + " " + old + " -> " + type);
+    }
+}

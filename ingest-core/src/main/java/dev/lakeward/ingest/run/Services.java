@@ -1,0 +1,96 @@
+package dev.lakeward.ingest.run;
+
+import dev.lakeward.ingest.config.ConfigLoader;
+import dev.lakeward.ingest.config.Invocation;
+import dev.lakeward.ingest.config.JobConfig;
+import dev.lakeward.ingest.config.KafkaConfig;
+import dev.lakeward.ingest.kafka.Brokers;
+import dev.lakeward.ingest.kafka.Consumers;
+import dev.lakeward.ingest.registry.SchemaSources;
+import dev.lakeward.ingest.storage.Storage;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.SparkConf;
+import org.apache.spark.deploy.SparkHadoopUtil;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** The configuration, and the clients that all tables share. */
+public final class Services implements AutoCloseable {
+    private final Storage storage;
+    private final ConfigLoader loader;
+    private final Map<KafkaConfig, Brokers> clusters = new ConcurrentHashMap<>();
+    private final JobConfig job;
+    private final SchemaSources schemas;
+    private final SparkHost spark;
+    private final Sinks sinks;
+
+    /**
+     * Loads the configuration. With no session given, Spark is started if and when it is needed.
+     *
+     * @throws ConfigException where the common configuration is wrong
+     */
+    public Services(Invocation invocation, @Nullable SparkSession session) {
+        storage = new Storage(
+                session != null
+                        ? session.sessionState().newHadoopConf()
+                        : SparkHadoopUtil.get().newConfiguration(new SparkConf()));
+        loader = new ConfigLoader(invocation, storage, kafka -> brokers(kafka).topics());
+        try {
+            job = loader.load();
+        } catch (RuntimeException e) {
+            clusters.values().forEach(Brokers::close);
+            throw e;
+        }
+        job.spark().forEach((key, value) -> {
+            if (key.startsWith("spark.hadoop.")) {
+                storage.conf().set(StringUtils.removeStart(key, "spark.hadoop."), value);
+            }
+        });
+        schemas = new SchemaSources(storage);
+        spark = new SparkHost(job, storage, session);
+        sinks = new Sinks(storage, spark);
+    }
+
+    /** The configuration as it was at the start. */
+    public JobConfig job() {
+        return job;
+    }
+
+    JobConfig reload() {
+        return loader.load();
+    }
+
+    Storage storage() {
+        return storage;
+    }
+
+    SchemaSources schemas() {
+        return schemas;
+    }
+
+    SparkHost spark() {
+        return spark;
+    }
+
+    Sinks sinks() {
+        return sinks;
+    }
+
+    Brokers brokers(KafkaConfig config) {
+        return clusters.computeIfAbsent(config, Brokers::new);
+    }
+
+    int adminConnections() {
+        return clusters.values().stream().mapToInt(Brokers::connections).sum();
+    }
+
+    @Override
+    public void close() {
+        clusters.values().forEach(Brokers::close);
+        Consumers.closeIdle();
+        sinks.close();
+        spark.close();
+    }
+}

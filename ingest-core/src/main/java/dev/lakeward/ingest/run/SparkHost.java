@@ -1,0 +1,142 @@
+package dev.lakeward.ingest.run;
+
+import dev.lakeward.ingest.config.JobConfig;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.Log;
+import dev.lakeward.ingest.model.Threads;
+import dev.lakeward.ingest.query.Queries;
+import dev.lakeward.ingest.storage.SharedStorage;
+import dev.lakeward.ingest.storage.Storage;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** The job's Spark: the caller's, or one that is started when it is first wanted. */
+final class SparkHost implements AutoCloseable {
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "spark.app.name",
+            "lakeward",
+            "spark.scheduler.mode",
+            "FAIR",
+            "spark.ui.showConsoleProgress",
+            "false",
+            // A job that runs for months must not keep the history of every batch.
+            "spark.ui.retainedJobs",
+            "200",
+            "spark.ui.retainedStages",
+            "200",
+            "spark.ui.retainedTasks",
+            "2000",
+            "spark.sql.ui.retainedExecutions",
+            "100",
+            "spark.sql.streaming.ui.retainedProgressUpdates",
+            "50",
+            "spark.redaction.regex",
+            "(?i)secret|password|token|access[.]?key|jaas|user[.]info|sun[.]java[.]command");
+
+    /** What tasks and queries need, once Spark is up. */
+    record Started(SparkSession spark, SharedStorage storage, Queries queries) {}
+
+    private final JobConfig job;
+    private final Storage storage;
+    private final @Nullable SparkSession given;
+    private @Nullable CompletableFuture<Started> starting;
+
+    SparkHost(JobConfig job, Storage storage, @Nullable SparkSession given) {
+        this.job = job;
+        this.storage = storage;
+        this.given = given;
+    }
+
+    /** Starts Spark in the background, while tables are opened. */
+    synchronized CompletableFuture<Started> start() {
+        if (starting == null) {
+            starting = CompletableFuture.supplyAsync(
+                    () -> {
+                        SparkSession spark = given != null ? given : create();
+                        return new Started(spark, SharedStorage.of(spark, storage), new Queries(spark));
+                    },
+                    task -> Threads.named("spark").newThread(task).start());
+        }
+        return starting;
+    }
+
+    Started get() {
+        try {
+            return start().join();
+        } catch (CompletionException e) {
+            throw Failure.fault(failure());
+        }
+    }
+
+    /** Why Spark did not start. */
+    String failure() {
+        return start().handle((started, thrown) -> thrown == null
+                        ? ""
+                        : "cannot start Spark: " + Failure.reason(thrown)
+                                + "; check its master and the spark.* settings")
+                .join();
+    }
+
+    /** A session for one table's SQL. It has its own views, and the table's zone. */
+    SparkSession session(ZoneId zone) {
+        SparkSession session = get().spark().newSession();
+        session.conf().set("spark.sql.session.timeZone", zone.getId());
+        Stream.of("datetime", "int96")
+                .forEach(kind -> Stream.of("Read", "Write")
+                        .forEach(way ->
+                                session.conf().set("spark.sql.parquet." + kind + "RebaseModeIn" + way, "CORRECTED")));
+        if (!session.sparkContext().getConf().contains("spark.sql.shuffle.partitions")) {
+            session.conf()
+                    .set(
+                            "spark.sql.shuffle.partitions",
+                            2L * session.sparkContext().defaultParallelism());
+        }
+        return session;
+    }
+
+    @Override
+    public synchronized void close() {
+        Started started =
+                starting == null ? null : starting.exceptionally(failed -> null).join();
+        if (started != null) {
+            started.queries().close();
+            if (given == null) {
+                started.spark().stop();
+            }
+        }
+    }
+
+    private SparkSession create() {
+        SparkConf conf = new SparkConf();
+        boolean submitted = conf.contains("spark.master");
+        job.spark().forEach(conf::set);
+        DEFAULTS.forEach(conf::setIfMissing);
+        conf.setIfMissing("spark.master", job.sparkMaster());
+        conf.setIfMissing("spark.ui.enabled", Boolean.toString(submitted || job.continuous()));
+        if (conf.get("spark.master").matches("local(\\[.*)?")) {
+            conf.setIfMissing("spark.driver.host", "127.0.0.1");
+        }
+        if (Sinks.hasHudi()
+                && (job.continuous()
+                        || job.tables().stream()
+                                .anyMatch(table ->
+                                        table.config() != null && table.config().isHudi()))) {
+            conf.setIfMissing("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
+            conf.setIfMissing("spark.kryo.registrator", "org.apache.spark.HoodieSparkKryoRegistrar");
+        }
+        // Hudi reads and writes through Spark's own Hadoop settings. Lists of the old structure cannot hold a null.
+        conf.setIfMissing("spark.hadoop.parquet.avro.write-old-list-structure", "false");
+        job.hadoop().forEach((key, value) -> conf.set("spark.hadoop." + key, value));
+        SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
+        Optional.ofNullable(spark.sparkContext().uiWebUrl().getOrElse(() -> null))
+                .ifPresent(url -> Log.info("spark", "its UI is at " + url));
+        return spark;
+    }
+}

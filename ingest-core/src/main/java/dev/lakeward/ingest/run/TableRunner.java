@@ -1,0 +1,241 @@
+package dev.lakeward.ingest.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.lakeward.ingest.batch.Committed;
+import dev.lakeward.ingest.config.ErrorConfig;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.kafka.Batches;
+import dev.lakeward.ingest.kafka.TopicState;
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.Log;
+import dev.lakeward.ingest.model.OffsetRange;
+import dev.lakeward.ingest.model.Position;
+import dev.lakeward.ingest.run.TableReport.State;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.ObjectUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one table going. It holds a thread only while it writes, and applies the table's error policy between batches. */
+@SuppressWarnings("FutureReturnValueIgnored") // Each round's outcome goes to next().
+final class TableRunner {
+    private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(1);
+    private static final Duration IDLE_QUERY_KEPT = Duration.ofMinutes(10);
+
+    private final TableConfig config;
+    private final Services services;
+    private final Workers workers;
+    private final Tally tally;
+    private final Pace pace;
+    private final boolean continuous;
+    private final RetryPolicy<Optional<Duration>> retry;
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private volatile @Nullable OpenTable table;
+    /** The topic as a one-off run first saw it. */
+    private volatile @Nullable TopicState goal;
+
+    private volatile @Nullable Position position;
+    private volatile boolean stopping;
+
+    TableRunner(TableConfig config, Services services, Workers workers, Tally tally) {
+        this.config = config;
+        this.services = services;
+        this.workers = workers;
+        this.tally = tally;
+        this.continuous = services.job().continuous();
+        this.pace = new Pace(config.source().minInterval(), config.flush());
+        ErrorConfig errors = config.errors();
+        Duration longest = ObjectUtils.max(errors.retryInterval(), Duration.ofMillis(2));
+        this.retry = RetryPolicy.<Optional<Duration>>builder()
+                .handleIf((unused, thrown) -> thrown != null
+                        && !stopping
+                        && Failure.of(thrown).kind() == Failure.Kind.OUTAGE
+                        && tally.report().state() != State.FAILED)
+                .withMaxRetries(errors.policy() == ErrorConfig.Policy.RETRY ? errors.retries() : 0)
+                .withBackoff(ObjectUtils.min(FIRST_BACK_OFF, longest.dividedBy(2)), longest)
+                .onRetryScheduled(event -> tally.troubled(
+                        State.RETRYING,
+                        Failure.of(event.getLastException()).getMessage(),
+                        String.format(
+                                Locale.ROOT,
+                                " (retry %d of %d in %.1f s)",
+                                event.getAttemptCount(),
+                                errors.retries(),
+                                event.getDelay().toMillis() / 1000.0)))
+                .build();
+    }
+
+    TableConfig config() {
+        return config;
+    }
+
+    /** Completes when the table has caught up, has stopped for good, or was closed. */
+    CompletableFuture<Boolean> ended() {
+        return ended;
+    }
+
+    void round() {
+        if (!stopping) {
+            Failsafe.with(retry)
+                    .with(workers.clock())
+                    .getStageAsync(this::attempt)
+                    .whenComplete(this::next);
+        }
+    }
+
+    /** No further batch starts. */
+    void stop() {
+        stopping = true;
+    }
+
+    void abandon() {
+        Optional.ofNullable(table).ifPresent(OpenTable::stopQuery);
+    }
+
+    /** Waits for the batch that is being written. */
+    void close() {
+        stop();
+        discard();
+        ended.complete(true);
+    }
+
+    /** Gives the time until the next round, or nothing where the table has caught up. */
+    private CompletionStage<Optional<Duration>> attempt() {
+        return services.brokers(config.source().kafka())
+                .watch(config.source().topic())
+                .thenComposeAsync(
+                        topic -> {
+                            TopicState first = goal;
+                            goal = first == null || !Objects.equals(first.id(), topic.id()) ? topic : first;
+                            Position known = position;
+                            if (known != null && continuous) {
+                                long lag = topic.lag(known);
+                                tally.lags(lag);
+                                Duration wait = pace.waitBefore(lag, System.nanoTime());
+                                if (table != null
+                                        && !wait.isZero()
+                                        && !pace.needsSample(lag)
+                                        && !topic.contradicts(known)) {
+                                    if (pace.hasRested(IDLE_QUERY_KEPT, System.nanoTime())) {
+                                        abandon();
+                                    }
+                                    return CompletableFuture.completedFuture(Optional.of(wait));
+                                }
+                            }
+                            return CompletableFuture.supplyAsync(this::work, workers.writers());
+                        },
+                        workers.clock());
+    }
+
+    private synchronized Optional<Duration> work() {
+        if (stopping) {
+            return Optional.of(Duration.ZERO);
+        }
+        try {
+            long start = System.nanoTime();
+            OpenTable open = table;
+            if (open == null) {
+                open = new OpenTable(config, services, false);
+                table = open;
+                tally.opened(open.state().committedAt());
+                position = open.position();
+                open.begin();
+            } else {
+                open.refresh();
+            }
+            Optional<Duration> wait = write(open, start);
+            if (wait.isEmpty()) {
+                discard();
+            }
+            return wait;
+        } catch (Throwable thrown) {
+            Log.trace(config.name(), thrown);
+            discard();
+            throw Failure.of(thrown);
+        }
+    }
+
+    private Optional<Duration> write(OpenTable open, long start) {
+        List<OffsetRange> pending = pending(open);
+        if (continuous && pace.needsSample(Batches.size(pending))) {
+            pace.estimate(open.sample(pending, 100).stream()
+                    .mapToInt(record -> requireNonNull(record.value()).length)
+                    .average()
+                    .orElse(1));
+        }
+        if (continuous ? pace.waitBefore(Batches.size(pending), start).isZero() : !pending.isEmpty()) {
+            Committed batch = open.write(pending);
+            long lag = Batches.size(pending(open));
+            tally.committed(batch, Batches.size(pending) - lag, Duration.ofNanos(System.nanoTime() - start));
+            pace.committed(start, batch, lag);
+        }
+        long lag = Batches.size(pending(open));
+        return continuous
+                ? Optional.of(pace.waitBefore(lag, System.nanoTime()))
+                : lag == 0 ? Optional.empty() : Optional.of(Duration.ZERO);
+    }
+
+    private List<OffsetRange> pending(OpenTable open) {
+        TopicState first = goal;
+        Map<Integer, Long> ends = new TreeMap<>(open.topic().latest());
+        if (!continuous
+                && first != null
+                && Objects.equals(first.id(), open.topic().id())) {
+            ends.replaceAll((partition, end) -> Math.min(end, first.latest().getOrDefault(partition, 0L)));
+        }
+        List<OffsetRange> pending = TopicState.pending(open.position(), ends);
+        position = open.position();
+        tally.lags(Batches.size(pending));
+        return pending;
+    }
+
+    private void next(Optional<Duration> wait, @Nullable Throwable thrown) {
+        if (stopping && (thrown == null ? wait.isPresent() : Failure.of(thrown).kind() == Failure.Kind.OUTAGE)) {
+            return;
+        }
+        if (thrown == null) {
+            tally.well(wait.isPresent() ? State.RUNNING : State.DONE);
+        }
+        (thrown == null ? wait : afterFailure(Failure.of(thrown)))
+                .ifPresentOrElse(
+                        time -> workers.clock().schedule(this::round, time.toNanos(), TimeUnit.NANOSECONDS),
+                        () -> workers.writers().execute(this::close));
+    }
+
+    private Optional<Duration> afterFailure(Failure failure) {
+        ErrorConfig errors = config.errors();
+        boolean outage = failure.kind() == Failure.Kind.OUTAGE;
+        if (continuous && outage && errors.policy() == ErrorConfig.Policy.NOOP) {
+            tally.troubled(State.RETRYING, failure.getMessage(), " (it is tried again at the next trigger)");
+            return Optional.of(config.source().minInterval());
+        }
+        if (continuous
+                && (outage || failure.kind() == Failure.Kind.MISSING)
+                && errors.policy() != ErrorConfig.Policy.THROW) {
+            Duration wait = ObjectUtils.max(errors.retryInterval(), Duration.ofMillis(100));
+            tally.troubled(
+                    State.FAILED,
+                    failure.getMessage(),
+                    " (the table has failed, and is tried every " + wait.toMillis() / 1000.0 + " s)");
+            return Optional.of(wait);
+        }
+        tally.troubled(State.STOPPED, failure.getMessage(), "");
+        return Optional.empty();
+    }
+
+    private synchronized void discard() {
+        Optional.ofNullable(table).ifPresent(OpenTable::close);
+        table = null;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.lakeward.ingest.run;
+
+import dev.lakeward.ingest.model.Threads;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** The job's threads: one that keeps time, and a bounded number that write. Tables take turns at those in order of arrival. */
+record Workers(ScheduledExecutorService clock, ThreadPoolExecutor writers) implements AutoCloseable {
+    static Workers start(Services services) {
+        Long chosen = services.job().maxWriters();
+        int size = chosen == null ? 4 : chosen.intValue();
+        return new Workers(
+                Executors.newSingleThreadScheduledExecutor(Threads.named("clock")),
+                new ThreadPoolExecutor(
+                        size, size, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named("writer")));
+    }
+
+    /** Executors join a cluster over time. */
+    void growFor(int cores) {
+        int size = Math.min(64, 2 * cores);
+        if (size > writers.getCorePoolSize()) {
+            writers.setMaximumPoolSize(size);
+            writers.setCorePoolSize(size);
+        }
+    }
+
+    @Override
+    public void close() {
+        clock.shutdownNow();
+        writers.shutdownNow();
+    }
+}
