@@ -15,7 +15,8 @@ import org.apache.spark.SparkUserAppException;
 public final class Main {
     private Main() {}
 
-    public static void main(String[] args) throws SparkUserAppException {
+    @SuppressWarnings("SystemConsoleNull") // Spark 3.5 and 4.0 run on Java 21 at most.
+public static void main(String[] args) throws SparkUserAppException {
         PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
         PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
         boolean verbose = List.of(args).contains("--verbose");

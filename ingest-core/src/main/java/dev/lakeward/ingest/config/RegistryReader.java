@@ -70,8 +70,8 @@ final class RegistryReader {
         Matcher parts = URL.matcher(url);
         try {
             if (!parts.matches()
-                    || new URI(parts.group(1) + parts.group(3)).getHost() == null
-                            && !parts.group(3).contains("_")) {
+                    || (new URI(parts.group(1) + parts.group(3)).getHost() == null
+                            && !parts.group(3).contains("_"))) {
                 throw new URISyntaxException("", "");
             }
         } catch (URISyntaxException e) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonToAvro {
     private final JsonScalars scalars;
     private final boolean dropUnknown;
-    private final Map<Schema.Field, Optional<byte[]>> defaults = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema.Field, Optional<byte[]>> defaults = new IdentityHashMap<>();
     private int steps;
 
     JsonToAvro(JsonScalars.Dialect dialect, ZoneId zone, boolean dropUnknown) {

@@ -40,7 +40,7 @@ final class ClientSettings {
         settings.putAll(config.properties());
         // Kafka refuses a request timeout above that of the whole call.
         settings.put("request.timeout.ms", (int) Math.min(
-                Long.parseLong(settings.get("request.timeout.ms").toString()),
+                Long.parseLong(String.valueOf(settings.get("request.timeout.ms"))),
                 patience(settings).toMillis()));
         return settings;
     }

@@ -23,6 +23,6 @@ public record LogPosition(long file, long offset, long row, long millis) impleme
 
     /** Binlog numbers start again after a failover, so between two files the source's clock is asked first. */
     public boolean isBefore(LogPosition other) {
-        return file != other.file && millis != other.millis ? millis < other.millis : isLowerThan(other);
+        return (file != other.file && millis != other.millis) ? millis < other.millis : isLowerThan(other);
     }
 }

@@ -9,6 +9,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
@@ -63,7 +64,7 @@ public final class Times {
     }
 
     public static long micros(Instant instant) {
-        if (instant.getNano() % 1000 != 0) {
+        if (!instant.truncatedTo(ChronoUnit.MICROS).equals(instant)) {
             throw new BadValue(
                     instant
                             + " is finer than the microseconds of a timestamp column (ingest.raw.types=true keeps it as it was sent)");

@@ -67,12 +67,9 @@ final class ConnectTakeOver {
                 throw unfinished(file.getPath());
             } else if (name.equals("+tmp")) {
                 requireNoFiles(file.getPath());
-            } else if (name.startsWith(".")
-                    || (name.startsWith("_") && !name.contains("=") && !name.equals(Metastore.NULL_PARTITION))) {
-                continue;
-            } else if (file.isDirectory()) {
+            } else if (isVisible(name) && file.isDirectory()) {
                 scan(file.getPath());
-            } else {
+            } else if (isVisible(name)) {
                 hasData = true;
                 Stream.of(lenses.matcher(name), confluent.matcher(name))
                         .filter(Matcher::matches)
@@ -80,6 +77,11 @@ final class ConnectTakeOver {
                                 Integer.valueOf(match.group(1)), Long.parseLong(match.group(2)) + 1, Math::max));
             }
         }
+    }
+
+    private static boolean isVisible(String name) {
+        return !name.startsWith(".")
+                && (!name.startsWith("_") || name.contains("=") || name.equals(Metastore.NULL_PARTITION));
     }
 
     private void requireNoFiles(Path folder) {

@@ -1,0 +1,63 @@
+package dev.lakeward.ingest.cli;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeward.testkit.Capture;
+import dev.lakeward.testkit.SchemaRegistry;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A CDC table equals its source database. */
+class CapturesIT {
+    private final Lake lake = new Lake();
+
+    @ParameterizedTest
+    @CsvSource({
+        "mysql,    COPY_ON_WRITE, false, 1, 100000", "postgres, MERGE_ON_READ, true,  1, 100000",
+        "mysql,    MERGE_ON_READ, true,  1, 90", "postgres, COPY_ON_WRITE, false, 1, 90",
+        "mysql,    COPY_ON_WRITE, false, 3, 150", "postgres, MERGE_ON_READ, false, 3, 150"
+    })
+    void tablesEqualTheDatabase(String database, String type, boolean json, int partitions, String limit) {
+        Capture capture = new Capture(database);
+        try (SchemaRegistry registry = new SchemaRegistry()) {
+            produce(capture, registry, json, partitions);
+            lake.run("--table-type", type, "--source-limit", limit).succeeds();
+        }
+        capture.tables()
+                .forEach(table -> assertThat(capture.differences(table, lake.hudi(table.table())))
+                        .as(table.table())
+                        .isEmpty());
+    }
+
+    @Test
+    void intoParquetATopicIsAChangeLog() {
+        Capture capture = new Capture("mysql");
+        try (SchemaRegistry registry = new SchemaRegistry()) {
+            produce(capture, registry, false, 1);
+            lake.run("--hoodie-conf", "ingest.format=orc").succeeds();
+        }
+        assertThat(capture.tables().stream()
+                        .flatMap(table -> lake.select(table.table(), "_change_operation_type").stream())
+                        .collect(groupingBy(letter -> letter, counting())))
+                .isEqualTo(Map.of("r", 134L, "c", 332L, "u", 370L, "d", 167L, "t", 1L));
+    }
+
+    private void produce(Capture capture, SchemaRegistry registry, boolean json, int partitions) {
+        if (!json) {
+            capture.register(registry, lake.db);
+        }
+        lake.common("schema.registry.url=" + registry.url(), "ingest.source=debezium");
+        for (Capture.Table table : capture.tables()) {
+            Stack.BROKER.create(lake.db + table.topic(), partitions);
+            lake.table(
+                    table.table(),
+                    "ingest.topic=" + lake.db + table.topic(),
+                    "ingest.partition.by=" + table.partition());
+        }
+        Stack.BROKER.send(capture.records(lake.db, json).stream());
+    }
+}

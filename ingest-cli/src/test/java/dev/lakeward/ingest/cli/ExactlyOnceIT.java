@@ -1,0 +1,124 @@
+package dev.lakeward.ingest.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeward.testkit.Unchecked;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whenever a write fails or dies, each record lands once. */
+class ExactlyOnceIT {
+    private final Lake lake = new Lake();
+
+    @AfterEach
+    void mendStorage() {
+        FaultyFileSystem.mend();
+    }
+
+    @Test
+    void deathAtEachStepOfACommitLeavesEachRecordAndLetterOnce() {
+        onFaultyStorage()
+                .table("t", "ingest.partition.by=batch:id div 6", "ingest.flush.count=3", "ingest.error.policy=NOOP");
+        int step = 0;
+        for (boolean died = true; died; step++) {
+            lake.events("t", 6 * step, 6 * step + 6).sendText("t", "garbage");
+            AtomicInteger left = new AtomicInteger(step);
+            AtomicBoolean dead = FaultyFileSystem.dieAt((change, path) -> left.getAndDecrement() == 0);
+            Outcome outcome = lake.run();
+            died = dead.get();
+            assertThat(outcome.code()).as(outcome.log()).isEqualTo(died ? 1 : 0);
+            FaultyFileSystem.mend();
+            lake.run().succeeds();
+            Events.assertRows(lake.duck("t", Events.COLUMNS), 0, 6 * step + 6);
+            assertThat(lake.letters("t", "\"offset\"")).hasSize(step + 1).doesNotHaveDuplicates();
+        }
+        assertThat(step).isGreaterThan(9);
+        Events.assertRows(lake.select("t", Events.COLUMNS), 0, 6 * step);
+        assertThat(lake.path("t").resolve("_ingest/staging")).isEmptyDirectory();
+    }
+
+    @Test
+    void aRenameThatReturnsFalseIsRetried() {
+        onFaultyStorage()
+                .table("t", "ingest.error.retries=2", "ingest.partition.by=day")
+                .events("t", 0, 9);
+        AtomicInteger renames = new AtomicInteger();
+        FaultyFileSystem.hook = (change, path) -> !change.equals("rename") || renames.incrementAndGet() != 2;
+        assertThat(lake.run().succeeds().log()).contains("the file system refused");
+        Events.assertRows(lake.select("t", Events.COLUMNS), 0, 9);
+    }
+
+    @Test
+    void aHalfCopiedFileIsReplaced() {
+        onFaultyStorage().table("t").events("t", 0, 9);
+        FaultyFileSystem.dieAt((change, path) -> change.equals("rename")
+                && Unchecked.get(() -> Files.writeString(Path.of(path.toUri().getPath()), "PAR1")) != null);
+        lake.run().fails();
+        FaultyFileSystem.mend();
+        lake.run().succeeds();
+        Events.assertRows(lake.duck("t", Events.COLUMNS), 0, 9);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "hudi"})
+    void ofTwoWritersOneIsRefused(String format) {
+        lake.table("t", "ingest.format=" + format, "ingest.op=INSERT").events("t", 0, 5);
+        try (Running first = lake.start(
+                "--continuous", "--hoodie-conf", "ingest.flush.interval=1h", "--hoodie-conf", "ingest.flush.count=5")) {
+            first.awaitLog("committed 5 rows");
+            lake.events("t", 5, 8).run().succeeds();
+            lake.events("t", 8, 12);
+            first.finish().fails("another writer");
+        }
+        lake.run().succeeds();
+        Events.assertRows(lake.read("t", Events.COLUMNS), 0, 12);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"commit.requested", "inflight", "parquet", "_\\d+.commit", "temp/\\d+$"})
+    void deathAroundAHudiCommitRepeatsNothing(String moment) {
+        onFaultyStorage()
+                .table("t", "ingest.format=hudi", "ingest.op=INSERT")
+                .events("t", 0, 5)
+                .run()
+                .succeeds();
+        lake.events("t", 5, 10);
+        AtomicBoolean dead = FaultyFileSystem.dieAt((change, path) ->
+                Pattern.compile(moment).matcher(path.toString()).find());
+        lake.run();
+        assertThat(dead).isTrue();
+        FaultyFileSystem.mend();
+        // A dead writer's lease is tested apart, with a short expiry.
+        FileUtils.deleteQuietly(lake.path("t").resolve("_ingest/lease").toFile());
+        lake.run().succeeds();
+        Events.assertRows(lake.hudi("t", Events.COLUMNS), 0, 10);
+    }
+
+    @Test
+    void aCheckpointRewindsOnceAndOverwritesNoFile() {
+        lake.table("t").events("t", 0, 4).run().succeeds();
+        lake.run("--checkpoint", lake.topic("t") + ",0:0").succeeds();
+        lake.run("--checkpoint", lake.topic("t") + ",0:0").succeeds();
+        assertThat(lake.duck("t", "id")).containsExactlyInAnyOrder("0", "1", "2", "3", "0", "1", "2", "3");
+    }
+
+    @Test
+    void aLogOfALaterReleaseIsRefused() throws IOException {
+        lake.table("t").events("t", 0, 1).run().succeeds();
+        Files.writeString(lake.path("t").resolve("_ingest/log/000000000000000009.json"), "{\"version\":2}");
+        lake.run().fails("format version 2", "upgrade");
+    }
+
+    private Lake onFaultyStorage() {
+        return lake.common("ingest.base.path.prefix=faulty://" + lake.folder.resolve("lake"));
+    }
+}

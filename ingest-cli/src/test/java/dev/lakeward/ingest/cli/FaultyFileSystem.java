@@ -1,0 +1,83 @@
+package dev.lakeward.ingest.cli;
+
+import java.io.IOException;
+import java.net.URI;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiPredicate;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+
+/** Local files under {@code faulty:}, whose changes a test can watch and fail. */
+public final class FaultyFileSystem extends RawLocalFileSystem {
+    @FunctionalInterface
+    interface Hook {
+        /** Called before each change. A rename is refused where it returns false. */
+        boolean allows(String change, Path path) throws IOException;
+    }
+
+    static volatile Hook hook = (change, path) -> true;
+
+    static void mend() {
+        hook = (change, path) -> true;
+    }
+
+    /** From the first change that matches, every change fails, so that nothing is cleaned up, as when a process dies. */
+    static AtomicBoolean dieAt(BiPredicate<String, Path> moment) {
+        AtomicBoolean dead = new AtomicBoolean();
+        hook = (change, path) -> {
+            if (dead.get() || moment.test(change, path)) {
+                dead.set(true);
+                throw new IOException("the storage is gone");
+            }
+            return true;
+        };
+        return dead;
+    }
+
+    @Override
+    public URI getUri() {
+        return URI.create("faulty:///");
+    }
+
+    @Override
+    public String getScheme() {
+        return "faulty";
+    }
+
+    @Override
+    public FSDataOutputStream create(
+            Path path, boolean overwrite, int buffer, short replication, long block, Progressable progress)
+            throws IOException {
+        hook.allows("create", path);
+        return super.create(path, overwrite, buffer, replication, block, progress);
+    }
+
+    @Override
+    public boolean rename(Path from, Path to) throws IOException {
+        return hook.allows("rename", to) && super.rename(from, to);
+    }
+
+    @Override
+    public boolean delete(Path path, boolean recursive) throws IOException {
+        return hook.allows("delete", path) && super.delete(path, recursive);
+    }
+
+    @Override
+    public void setPermission(Path path, FsPermission permission) {}
+
+    @Override
+    public FileStatus getFileStatus(Path path) throws IOException {
+        FileStatus status = super.getFileStatus(path);
+        return new FileStatus(
+                status.getLen(),
+                status.isDirectory(),
+                1,
+                status.getBlockSize(),
+                status.getModificationTime(),
+                status.getPath());
+    }
+}

@@ -1,0 +1,210 @@
+package dev.lakeward.ingest.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.lakeward.testkit.Child;
+import dev.lakeward.testkit.DuckDb;
+import dev.lakeward.testkit.ReaderSpark;
+import dev.lakeward.testkit.Records;
+import dev.lakeward.testkit.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** One test's database: its configuration folder, topics and tables. */
+final class Lake {
+    private static final AtomicInteger COUNT = new AtomicInteger();
+
+    final String db = "db" + COUNT.incrementAndGet();
+    final Path folder = Stack.ROOT.resolve(db);
+    final Map<String, String> environment = new HashMap<>();
+    private final Set<String> tables = new LinkedHashSet<>();
+    private final List<String> common = new ArrayList<>();
+    private final Map<List<Object>, Integer> ids = new HashMap<>();
+    private final Set<String> topics = new HashSet<>();
+
+    Lake() {
+        common(
+                "bootstrap.servers=" + Stack.BROKER.address(),
+                "schema.registry.url=" + Stack.REGISTRY.url(),
+                "hive.metastore.uris=" + Stack.METASTORE.uri(),
+                "ingest.base.path.prefix=" + folder.resolve("lake"),
+                "ingest.error.retries=0",
+                "ingest.error.retry.interval=200ms",
+                "ingest.min.sync.interval.seconds=1");
+    }
+
+    Lake common(String... lines) {
+        common.addAll(List.of(lines));
+        write(
+                "common.properties",
+                "ingest.tables=" + tables.stream().map(this::name).collect(joining(",")) + "\n"
+                        + String.join("\n", common));
+        return this;
+    }
+
+    /** Writes the table's file, and gives it a topic of one partition unless it has one. */
+    Lake table(String table, String... lines) {
+        partitions(table, 1);
+        tables.add(table);
+        write(
+                db + "_" + table + "_config.properties",
+                "ingest.topic=" + topic(table) + "\n" + String.join("\n", lines));
+        return common();
+    }
+
+    Lake drop(String table) {
+        tables.remove(table);
+        return common();
+    }
+
+    Lake partitions(String table, int count) {
+        if (topics.add(table)) {
+            Stack.BROKER.create(topic(table), count);
+        }
+        return this;
+    }
+
+    Path write(String file, String text) {
+        return Unchecked.get(() -> Files.move(
+                Files.writeString(Files.createDirectories(folder).resolve("draft"), text),
+                folder.resolve(file),
+                StandardCopyOption.ATOMIC_MOVE));
+    }
+
+    String name(String table) {
+        return db + "." + table;
+    }
+
+    String topic(String table) {
+        return name(table);
+    }
+
+    Path path(String table) {
+        return folder.resolve("lake").resolve(db).resolve(table);
+    }
+
+    int id(String table, Schema schema) {
+        return ids.computeIfAbsent(
+                List.of(table, schema.toString()), unused -> Stack.REGISTRY.register(topic(table) + "-value", schema));
+    }
+
+    byte[] avro(String table, Schema schema, Object... values) {
+        return Records.framed(id(table, schema), Records.record(schema, values));
+    }
+
+    /** Sends one record to the first partition. */
+    Lake send(String table, Schema schema, Object... values) {
+        return sendBytes(table, 0, avro(table, schema, values));
+    }
+
+    Lake sendBytes(String table, int partition, byte[]... values) {
+        Stack.BROKER.send(
+                Arrays.stream(values).map(value -> new ProducerRecord<>(topic(table), partition, null, value)));
+        return this;
+    }
+
+    Lake sendText(String table, String... json) {
+        return sendBytes(
+                table,
+                0,
+                Arrays.stream(json)
+                        .map(text -> text.replace('\'', '"').getBytes(UTF_8))
+                        .toArray(byte[][]::new));
+    }
+
+    /** Sends the {@link Events} of these ids, to the partitions in turn. */
+    Lake events(String table, int from, int until) {
+        int partitions = Unchecked.get(() -> Stack.BROKER
+                        .admin()
+                        .describeTopics(List.of(topic(table)))
+                        .allTopicNames()
+                        .get())
+                .get(topic(table))
+                .partitions()
+                .size();
+        int id = id(table, Events.SCHEMA);
+        Stack.BROKER.send(IntStream.range(from, until)
+                .mapToObj(n -> new ProducerRecord<>(
+                        topic(table), n % partitions, null, Records.framed(id, Events.record(n)))));
+        return this;
+    }
+
+    List<String> arguments(String... more) {
+        return Stream.concat(
+                        Arrays.stream(more),
+                        Stream.of("--props", folder.resolve("common.properties").toString()))
+                .toList();
+    }
+
+    Outcome run(String... more) {
+        return start(more).finish();
+    }
+
+    Running start(String... more) {
+        return new Running(arguments(more), environment);
+    }
+
+    /** Runs the real launcher. */
+    Child launch(String... more) {
+        environment.putIfAbsent("LAKEWARD_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Dspark.ui.enabled=false");
+        return Child.start(
+                folder,
+                environment,
+                Stream.concat(Stream.of(Child.home().resolve("bin/ingest").toString()), arguments(more).stream())
+                        .toList());
+    }
+
+    List<String> duck(String table, String columns) {
+        return DuckDb.query(path(table), "SELECT " + columns + " FROM t");
+    }
+
+    List<String> letters(String table, String columns) {
+        return DuckDb.query(
+                folder.resolve("lake/_dead_letters").resolve(db).resolve(table), "SELECT " + columns + " FROM t");
+    }
+
+    List<String> select(String table, String columns) {
+        return Stack.sql("SELECT " + columns + " FROM " + name(table));
+    }
+
+    Dataset<Row> hudi(String table) {
+        return Stack.SPARK.newSession().read().format("hudi").load(path(table).toString());
+    }
+
+    List<String> hudi(String table, String columns) {
+        return ReaderSpark.rows(hudi(table).selectExpr(columns.split(", ")));
+    }
+
+    /** Reads by the reader that fits the table. */
+    List<String> read(String table, String columns) {
+        return Files.exists(path(table).resolve(".hoodie")) ? hudi(table, columns) : select(table, columns);
+    }
+
+    List<String> files(String table) {
+        return DuckDb.files(path(table)).stream()
+                .map(file -> path(table).relativize(file).toString())
+                .toList();
+    }
+
+    void create(String table, String definition) {
+        Stack.sql("CREATE DATABASE IF NOT EXISTS " + db);
+        Stack.sql("CREATE TABLE " + name(table) + " " + definition);
+    }
+}
