@@ -119,6 +119,6 @@ class ExactlyOnceIT {
     }
 
     private Lake onFaultyStorage() {
-        return lake.common("ingest.base.path.prefix=faulty://" + lake.folder.resolve("lake"));
+        return lake.common("ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"));
     }
 }

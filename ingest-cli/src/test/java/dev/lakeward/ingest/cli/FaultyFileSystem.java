@@ -11,7 +11,7 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 
-/** Local files under {@code faulty:}, whose changes a test can watch and fail. */
+/** Local files whose changes a test can watch and fail. The scheme is {@code afs}, since Hudi takes only those that it knows. */
 public final class FaultyFileSystem extends RawLocalFileSystem {
     @FunctionalInterface
     interface Hook {
@@ -40,12 +40,12 @@ public final class FaultyFileSystem extends RawLocalFileSystem {
 
     @Override
     public URI getUri() {
-        return URI.create("faulty:///");
+        return URI.create("afs:///");
     }
 
     @Override
     public String getScheme() {
-        return "faulty";
+        return "afs";
     }
 
     @Override

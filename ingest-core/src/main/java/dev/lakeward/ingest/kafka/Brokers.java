@@ -131,7 +131,7 @@ public final class Brokers implements AutoCloseable {
                             get(requireNonNull(described.topicNameValues().get(topic))));
                 } catch (Failure e) {
                     answer.completeExceptionally(
-                            ExceptionUtils.hasCause(e, UnknownTopicOrPartitionException.class)
+                            ExceptionUtils.indexOfType(e, UnknownTopicOrPartitionException.class) >= 0
                                     ? Failure.missing("Kafka at " + config + " has no topic " + topic
                                             + "; create it, or correct ingest.topic")
                                     : e);
