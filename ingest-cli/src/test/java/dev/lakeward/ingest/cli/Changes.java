@@ -84,3 +84,4 @@ final class Changes {
         return this;
     }
 }
+

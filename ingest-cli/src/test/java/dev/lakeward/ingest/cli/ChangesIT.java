@@ -130,3 +130,4 @@ class ChangesIT {
 
     private static ByteBuffer number(long value) { return ByteBuffer.wrap(BigInteger.valueOf(value).toByteArray()); }
 }
+

@@ -46,3 +46,4 @@ class CommandsIT {
         assertThat(lake.run("--help").succeeds().out()).contains("--min-sync-interval-seconds");
     }
 }
+

@@ -81,3 +81,4 @@ class DataLossIT {
         Events.assertRows(lake.duck("t", Events.COLUMNS), 3, 9);
     }
 }
+

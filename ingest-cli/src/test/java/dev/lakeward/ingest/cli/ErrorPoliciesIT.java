@@ -76,3 +76,4 @@ class ErrorPoliciesIT {
         assertThat(lake.run().fails("Authentication failed").toString()).doesNotContain("wrong-pass");
     }
 }
+

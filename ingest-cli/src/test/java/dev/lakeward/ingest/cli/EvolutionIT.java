@@ -67,3 +67,4 @@ class EvolutionIT {
 
     private static String info(String fields) { return "{'type':'record','name':'Info','fields':[" + fields + "]}"; }
 }
+

@@ -122,3 +122,4 @@ class ExactlyOnceIT {
         return lake.common("ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"));
     }
 }
+

@@ -122,3 +122,4 @@ class ExistingTablesIT {
         Events.assertRows(lake.select("t", Events.COLUMNS), 0, 3);
     }
 }
+

@@ -81,3 +81,4 @@ public final class FaultyFileSystem extends RawLocalFileSystem {
                 status.getPath());
     }
 }
+

@@ -79,3 +79,4 @@ class FormatsIT {
         assertThat(lake.duck("t", Events.COLUMNS)).hasSize(4).containsOnly("1|д|null");
     }
 }
+

@@ -88,3 +88,4 @@ class HudiIT {
         assertThat(lake.hudi("t").groupBy("_hoodie_file_name").count().collectAsList()).hasSize(3).allMatch(row -> row.getLong(1) <= 40);
     }
 }
+

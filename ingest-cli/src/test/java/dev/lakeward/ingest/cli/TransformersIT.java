@@ -39,3 +39,4 @@ class TransformersIT {
         lake.table("t", "ingest.transformer.sql=SELECT nope FROM <SRC>").events("t", 0, 1).table("u", "ingest.partition.by=p:to_dat(day)").events("u", 0, 1).run().fails("`nope`", "p:to_dat(day)");
     }
 }
+
