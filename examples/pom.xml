@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>examples</artifactId>
-  <description>The demo, over the config folders beside it.</description>
+  <description>The demo and the benchmarks, and an application that embeds Lakeward.</description>
 
   <dependencies>
     <dependency>
@@ -18,6 +18,22 @@
     <dependency>
       <groupId>org.apache.hudi</groupId>
       <artifactId>${hudi.bundle}</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeward</groupId>
+      <artifactId>ingest-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <!-- For the benchmarks' hand-written job. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-avro_${scala.binary}</artifactId>
+      <version>${spark.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-kafka-0-10_${scala.binary}</artifactId>
+      <version>${spark.version}</version>
     </dependency>
     <!-- Builds first: the demo runs bin/ingest. -->
     <dependency>

@@ -52,13 +52,16 @@ public final class Child implements AutoCloseable {
 
     /** The start of a command that runs a class on this JVM's Java and class path. */
     public static List<String> java(String... arguments) {
+return javaOn(System.getProperty("java.class.path"), arguments);
+}
+
+public static List<String> javaOn(String classPath, String... arguments) {
         return Stream.concat(
                         Stream.of(
                                 Path.of(System.getProperty("java.home"), "bin", "java")
                                         .toString(),
                                 "@" + home().resolve("bin/jvm.options"),
-                                "-cp",
-                                System.getProperty("java.class.path")),
+                                "-cp", classPath),
                         Arrays.stream(arguments))
                 .toList();
     }

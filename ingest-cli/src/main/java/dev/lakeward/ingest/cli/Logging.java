@@ -19,7 +19,7 @@ final class Logging {
         ConfigurationBuilder<BuiltConfiguration> log = ConfigurationBuilderFactory.newConfigurationBuilder()
                 .setStatusLevel(Level.OFF)
                 .setShutdownHook("disable");
-        String pattern = (terminal ? ProgressLine.ERASE : "") + "%d{yyyy-MM-dd'T'HH:mm:ss'Z'}{UTC} %-5p %m%n";
+        String pattern = (terminal ? ProgressLine.ERASE : "") + "%d{yyyy-MM-dd'T'HH:mm:ss.SSS'Z'}{UTC} %-5p %m%n";
         log.add(log.newAppender("stderr", "Console")
                 .addAttribute("target", ConsoleAppender.Target.SYSTEM_ERR)
                 .add(log.newLayout("PatternLayout")

@@ -1,0 +1,38 @@
+package dev.lakeward.examples.bench;
+
+import dev.lakeward.examples.Stage;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+/** The benchmarks. Each time is that of a whole process, and counts only once its output has been checked. */
+public final class Bench {
+    private Bench() {}
+
+    public static void main(String[] args) {
+        Map<String, Consumer<Rig>> works = new LinkedHashMap<>();
+        works.put("parquet", rig -> new FileRaces(rig).oneTopic());
+        works.put("topics", rig -> new FileRaces(rig).manyTopics());
+        works.put("hudi", rig -> new HudiRaces(rig).oneTable());
+        works.put("hudi-tables", rig -> new HudiRaces(rig).manyTables());
+        works.put("orc", rig -> new FileRaces(rig).orc());
+        works.put("debezium", rig -> new FileRaces(rig).debezium());
+        works.put("json", rig -> new FileRaces(rig).json());
+        works.put("tenfold", rig -> new Growth(rig).tenfold());
+        works.put("split", rig -> new Growth(rig).onePartition());
+        works.put("commits", rig -> new Growth(rig).commits("parquet"));
+        works.put("hudi-commits", rig -> new Growth(rig).commits("hudi"));
+        works.put("latency", rig -> new Latency(rig).measure());
+        works.put("fleet", rig -> new Fleet(rig).measure());
+        List<String> chosen = args.length == 0 ? List.copyOf(works.keySet()).subList(0, 4) : List.of(args).equals(List.of("all")) ? List.copyOf(works.keySet()) : List.of(args);
+        if (!works.keySet().containsAll(chosen)) {
+            System.err.println("usage: bin/bench [all | " + String.join(" ", works.keySet()) + "]");
+            System.exit(2);
+        }
+        Stage.exitAfter(stage -> {
+            Rig rig = new Rig(stage);
+            chosen.forEach(name -> requireNonNull(works.get(name)).accept(rig));
+        });
+    }
+}
