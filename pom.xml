@@ -28,6 +28,7 @@
     <scala.binary>2.12</scala.binary>
     <scala.version>2.12.18</scala.version>
     <spark.version>3.5.7</spark.version>
+    <hadoop.version>3.3.4</hadoop.version>
     <jackson.version>2.15.2</jackson.version>
     <hudi.bundle>hudi-spark3.5-bundle_2.12</hudi.bundle>
     <hudi.version>1.2.0</hudi.version>

@@ -40,5 +40,17 @@
         <exclusion><groupId>eigenbase</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>2.7.7</version>
+      <exclusions>
+        <exclusion><groupId>org.pentaho</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>co.cask.tephra</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>eigenbase</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

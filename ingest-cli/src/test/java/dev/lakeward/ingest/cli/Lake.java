@@ -148,8 +148,7 @@ final class Lake {
 
     List<String> arguments(String... more) {
         return Stream.concat(
-                        Arrays.stream(more),
-                        Stream.of("--props", folder.resolve("common.properties").toString()))
+                        Stream.of("--props", folder.resolve("common.properties").toString()), Arrays.stream(more))
                 .toList();
     }
 

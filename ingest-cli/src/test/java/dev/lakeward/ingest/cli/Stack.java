@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.cli;
 
+import java.util.function.Supplier;
 import dev.lakeward.testkit.Broker;
 import dev.lakeward.testkit.ReaderSpark;
 import dev.lakeward.testkit.SchemaRegistry;
@@ -44,14 +45,20 @@ final class Stack {
 
     /** Runs Spark SQL through the metastore, as a reader in UTC: ORC's readers take its timestamps for local time. */
     static List<String> sql(String statement) {
-        TimeZone zone = TimeZone.getDefault();
-        TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
-        try {
-            Dataset<Row> result = SPARK.newSession().sql(statement);
-            SPARK.sharedState().cacheManager().clearCache();
-            return result.columns().length == 0 ? List.of() : ReaderSpark.rows(result);
-        } finally {
-            TimeZone.setDefault(zone);
-        }
-    }
+return inUtc(() -> {
+Dataset<Row> result = SPARK.newSession().sql(statement);
+SPARK.sharedState().cacheManager().clearCache();
+return result.columns().length == 0 ? List.of() : ReaderSpark.rows(result);
+});
+}
+
+static List<String> inUtc(Supplier<List<String>> reader) {
+TimeZone zone = TimeZone.getDefault();
+TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+try {
+return reader.get();
+} finally {
+TimeZone.setDefault(zone);
+}
+}
 }

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.decode;
 
+import com.squareup.wire.schema.Field;
+import java.io.ByteArrayOutputStream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.lakeward.ingest.model.BadValue;
@@ -47,10 +49,7 @@ final class JsonToAvro {
     }
 
     private byte[] encode(Schema schema, JsonNode value, boolean lenient) {
-        org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream bytes =
-                org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream.builder()
-                        .setBufferSize(256)
-                        .get();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
         try {
             write(schema, value, EncoderFactory.get().directBinaryEncoder(bytes, null), lenient);
         } catch (IOException e) {

@@ -1,0 +1,82 @@
+package dev.lakeward.examples;
+
+import dev.lakeward.testkit.Child;
+import dev.lakeward.testkit.DuckDb;
+import dev.lakeward.testkit.ReaderSpark;
+import dev.lakeward.testkit.ThriftMetastore;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+/** Runs two of the examples through the real bin/ingest, and shows what readers then see. */
+public final class Demo {
+    private final Path folder;
+    private final Path lake;
+    private final Map<String, String> environment;
+
+    private Demo(Shop shop) {
+        folder = shop.stage().folder();
+        lake = folder.resolve("lake");
+        environment = shop.environment(lake);
+    }
+
+    public static void main(String[] args) {
+        heading("Starting Kafka, a schema registry and a Hive metastore on loopback");
+        Stage.exitAfter(stage -> {
+            try (ThriftMetastore metastore = new ThriftMetastore(stage.folder().resolve("metastore"))) {
+                Shop shop = new Shop(stage);
+                shop.fill();
+                Demo demo = new Demo(shop);
+                demo.environment.put("METASTORE", metastore.uri());
+                SparkSession reader = ReaderSpark.start(stage.folder(), metastore.uri(), Map.of());
+                demo.events(reader);
+                demo.changes(reader);
+                reader.stop();
+            }
+        });
+    }
+
+    private void events(SparkSession reader) {
+        print(start("events-to-hive").succeed());
+        heading("The files");
+        DuckDb.files(lake.resolve("web")).forEach(file -> System.out.println(lake.relativize(file)));
+        for (String sql : List.of("SHOW PARTITIONS web.clicks", "SHOW PARTITIONS web.payments", "SELECT * FROM web.clicks WHERE id BETWEEN 1498 AND 1501 ORDER BY id", "SELECT country, count(*) AS payments, sum(amount) AS total FROM web.payments GROUP BY 1 ORDER BY 1")) {
+            heading("Spark SQL, through the metastore: " + sql);
+            reader.sql(sql).show(false);
+        }
+        print(start("events-to-hive", "status").succeed());
+    }
+
+    private void changes(SparkSession reader) {
+        try (Child job = start("mysql-cdc-to-hudi")) {
+            job.awaitThat("it commits", () -> job.err().contains(": committed "));
+            job.terminate();
+            print(job.succeed());
+        }
+        Dataset<Row> orders = reader.read().format("hudi").load(lake.resolve("inventory/orders").toString());
+        heading("Hudi's reader: inventory.orders");
+        orders.select("order_number", "order_date", "purchaser", "quantity", "product_id").orderBy("order_number").show(5, false);
+        List<String> differences = Shop.MYSQL.differences(Shop.MYSQL.tables().get(0), orders);
+        if (!differences.isEmpty()) {
+            throw new IllegalStateException("the table differs from the database: " + differences);
+        }
+        System.out.println("Its " + orders.count() + " rows equal those of the MySQL table, cell for cell.");
+    }
+
+    private Child start(String example, String... arguments) {
+        heading("examples/" + example + "/run " + String.join(" ", arguments));
+        return Child.start(folder, environment, Stream.concat(Stream.of(Child.home().resolve("examples/" + example + "/run").toString()), Arrays.stream(arguments)).toList());
+    }
+
+    private static void print(Child job) {
+        System.out.print(job.err() + "\n" + job.out());
+    }
+
+    private static void heading(String text) {
+        System.out.println("\n== " + text);
+    }
+}

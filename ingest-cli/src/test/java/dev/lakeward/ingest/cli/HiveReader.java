@@ -1,0 +1,76 @@
+package dev.lakeward.ingest.cli;
+
+import dev.lakeward.testkit.Unchecked;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import static java.util.stream.Collectors.joining;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.hadoop.hive.serde2.AbstractSerDe;
+import org.apache.hadoop.hive.serde2.SerDeUtils;
+import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.mapred.FileInputFormat;
+import org.apache.hadoop.mapred.InputFormat;
+import org.apache.hadoop.mapred.InputSplit;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RecordReader;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.transport.TSocket;
+
+/** Reads a partitioned table as Hive does: each partition by the location, input format, SerDe and columns that the metastore has for it. */
+record HiveReader(String metastore, Configuration conf) {
+    @FunctionalInterface
+    interface Call<T> {
+        T on(ThriftHiveMetastore.Client client) throws Exception;
+    }
+
+    <T> T call(Call<T> call) {
+        return Unchecked.get(() -> {
+            try (TSocket socket = new TSocket("127.0.0.1", URI.create(metastore).getPort())) {
+                socket.open();
+                return call.on(new ThriftHiveMetastore.Client(new TBinaryProtocol(socket)));
+            }
+        });
+    }
+
+    /** Each row as its partition's values and Hive's JSON, with ' for ". */
+    List<String> rows(String database, String table) {
+        return Stack.inUtc(() -> call(client -> {
+            List<String> rows = new ArrayList<>();
+            for (Partition partition : client.get_partitions(database, table, (short) -1)) {
+                read(partition.getSd(), row -> rows.add(partition.getValues() + row.replace('"', '\'')));
+            }
+            return rows;
+        }));
+    }
+
+    @SuppressWarnings("unchecked")
+    private void read(StorageDescriptor storage, Consumer<String> out) throws Exception {
+        Properties table = new Properties();
+        table.put("columns", storage.getCols().stream().map(FieldSchema::getName).collect(joining(",")));
+        table.put("columns.types", storage.getCols().stream().map(FieldSchema::getType).collect(joining(":")));
+        JobConf job = new JobConf(conf);
+        table.forEach((key, value) -> List.of("", "schema.evolution.").forEach(prefix -> job.set(prefix + key, (String) value)));
+        job.set("hive.io.file.readcolumn.ids", IntStream.range(0, storage.getColsSize()).mapToObj(Integer::toString).collect(joining(",")));
+        job.set("hive.io.file.readcolumn.names", table.getProperty("columns"));
+        FileInputFormat.setInputPaths(job, new org.apache.hadoop.fs.Path(storage.getLocation()));
+        AbstractSerDe serde = (AbstractSerDe) Class.forName(storage.getSerdeInfo().getSerializationLib()).getConstructor().newInstance();
+        serde.initialize(job, table);
+        InputFormat<Object, Writable> format = (InputFormat<Object, Writable>) Class.forName(storage.getInputFormat()).getConstructor().newInstance();
+        for (InputSplit split : format.getSplits(job, 1)) {
+            try (RecordReader<Object, Writable> reader = format.getRecordReader(split, job, Reporter.NULL)) {
+                for (Writable value = reader.createValue(); reader.next(reader.createKey(), value); ) {
+                    out.accept(SerDeUtils.getJSONString(serde.deserialize(value), serde.getObjectInspector()));
+                }
+            }
+        }
+    }
+}
