@@ -164,6 +164,13 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm}</argLine>
+            <includes>
+              <include>**/*Test.java</include>
+              <include>**/*Properties.java</include>
+            </includes>
+            <systemPropertyVariables>
+              <lakeward.home>${maven.multiModuleProjectDirectory}</lakeward.home>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -34,6 +34,12 @@
       <version>3.3.2</version>
     </dependency>
     <dependency>
+      <groupId>dev.lakeward</groupId>
+      <artifactId>ingest-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <version>1.9.3</version>

@@ -133,7 +133,7 @@ class WarehouseIT {
         try (Child job = lake.launch()) {
             job.awaitThat("a file is published", () -> store.files().exists(store.path(table + "n=1")));
         }
-        assertThat(store.files().globStatus(store.path(table + "_ingest/log/*1.*"))).map(file -> file.getPath().getName()).containsExactly("000000000000000001.json");
+        assertThat(store.files().globStatus(store.path(table + "_ingest/log/*1.*"))).extracting(file -> file.getPath().getName()).containsExactly("000000000000000001.json");
         lake.run().succeeds();
         assertThat(hive.rows(lake.db, "t")).map(row -> Integer.valueOf(row.replaceAll(".*'id':(\\d+).*", "$1"))).containsExactlyInAnyOrderElementsOf(IntStream.range(0, 160).boxed().toList());
     }

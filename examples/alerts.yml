@@ -1,0 +1,27 @@
+# Prometheus rules, for the metrics settings in docs/operating.md.
+# Spark puts a table's name in the metric's name, so the scrape job must move it to a label:
+#
+#   metric_relabel_configs:
+#     - source_labels: [__name__]
+#       regex: metrics_ingest_driver_lakeward_(.+)_(rows|bytes|lag|commit_age_seconds|dead_letters|retries|state)_Value
+#       target_label: table
+#       replacement: $1
+#     - source_labels: [__name__]
+#       regex: metrics_ingest_driver_lakeward_(.+)_(rows|bytes|lag|commit_age_seconds|dead_letters|retries|state)_Value
+#       target_label: __name__
+#       replacement: lakeward_$2
+groups:
+  - name: lakeward
+    rules:
+      - alert: LakewardDown
+        expr: absent(lakeward_state)
+        for: 5m
+      - alert: LakewardTableFailed
+        expr: lakeward_state == 3 or lakeward_state == 4
+        annotations:
+          summary: "{{ $labels.table }} has failed or stopped; its log line says why"
+      - alert: LakewardTableStalled
+        expr: lakeward_lag > 0 and lakeward_commit_age_seconds > 1800
+        for: 15m
+      - alert: LakewardDeadLetters
+        expr: increase(lakeward_dead_letters[15m]) > 0

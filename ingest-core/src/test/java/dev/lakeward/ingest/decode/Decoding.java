@@ -1,0 +1,64 @@
+package dev.lakeward.ingest.decode;
+
+import dev.lakeward.ingest.config.DecodeConfig;
+import dev.lakeward.ingest.model.BadValue;
+import dev.lakeward.ingest.model.KafkaRecord;
+import dev.lakeward.ingest.model.SchemaText;
+import java.nio.ByteBuffer;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.unsafe.types.UTF8String;
+/** Decodes single records of one schema, into plain Java values. */
+record Decoding(RecordDecoder decoder) {
+    static Decoding of(SchemaText.Language language, String schema) {
+        DecodeConfig.Source source = DecodeConfig.Source.valueOf(language.name());
+        return new Decoding(new RecordDecoder(new KnownSchemas(Map.of(SchemaRef.CONFIGURED, new SchemaText(language, schema, List.of())), Map.of(), new DecodeConfig(source, false, null, DecodeConfig.Evolution.ADD, List.of(), false, false, null, "", 64 << 20, ZoneOffset.UTC), false)));
+    }
+
+    /** Structs and arrays are lists, and bytes a buffer. */
+    Object read(byte[] bytes) {
+        RecordDecoder.Decoded row = decoder.value(new KafkaRecord(0, 0, 0, null, bytes, List.of()));
+        return plain(new GenericInternalRow(row.values()));
+    }
+
+    /** Each mutation gives a row or a bad record; any other exception fails the test. Returns how many were bad. */
+    int readMutations(byte[] bytes, Random random) {
+        int bad = 0;
+        for (int round = 0; round < 40; round++) {
+            byte[] mutated = Arrays.copyOf(bytes, round % 4 == 0 ? random.nextInt(bytes.length + 3) : bytes.length);
+            for (int flips = round % 3; flips >= 0 && mutated.length > 0; flips--) {
+                mutated[random.nextInt(mutated.length)] = (byte) (random.nextBoolean() ? 0xff : random.nextInt());
+            }
+            try {
+                read(mutated);
+            } catch (BadValue e) {
+                bad++;
+            }
+        }
+        return bad;
+    }
+
+    private static Object plain(Object value) {
+        if (value instanceof GenericInternalRow row) {
+            return Arrays.stream(row.values()).map(Decoding::plain).toList();
+        }
+        if (value instanceof GenericArrayData array) {
+            return Arrays.stream(array.array()).map(Decoding::plain).toList();
+        }
+        if (value instanceof ArrayBasedMapData map) {
+            Map<Object, Object> entries = new HashMap<>();
+            IntStream.range(0, map.numElements()).forEach(i -> entries.put(plain(map.keyArray().array()[i]), plain(map.valueArray().array()[i])));
+            return entries;
+        }
+        return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value instanceof UTF8String || value instanceof Decimal ? value.toString() : value;
+    }
+}
