@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+
 /** Runs two of the examples through the real bin/ingest, and shows what readers then see. */
 public final class Demo {
     private final Path folder;
@@ -44,7 +45,11 @@ public final class Demo {
         print(start("events-to-hive").succeed());
         heading("The files");
         DuckDb.files(lake.resolve("web")).forEach(file -> System.out.println(lake.relativize(file)));
-        for (String sql : List.of("SHOW PARTITIONS web.clicks", "SHOW PARTITIONS web.payments", "SELECT * FROM web.clicks WHERE id BETWEEN 1498 AND 1501 ORDER BY id", "SELECT country, count(*) AS payments, sum(amount) AS total FROM web.payments GROUP BY 1 ORDER BY 1")) {
+        for (String sql : List.of(
+                "SHOW PARTITIONS web.clicks",
+                "SHOW PARTITIONS web.payments",
+                "SELECT * FROM web.clicks WHERE id BETWEEN 1498 AND 1501 ORDER BY id",
+                "SELECT country, count(*) AS payments, sum(amount) AS total FROM web.payments GROUP BY 1 ORDER BY 1")) {
             heading("Spark SQL, through the metastore: " + sql);
             reader.sql(sql).show(false);
         }
@@ -57,9 +62,13 @@ public final class Demo {
             job.terminate();
             print(job.succeed());
         }
-        Dataset<Row> orders = reader.read().format("hudi").load(lake.resolve("inventory/orders").toString());
+        Dataset<Row> orders = reader.read()
+                .format("hudi")
+                .load(lake.resolve("inventory/orders").toString());
         heading("Hudi's reader: inventory.orders");
-        orders.select("order_number", "order_date", "purchaser", "quantity", "product_id").orderBy("order_number").show(5, false);
+        orders.select("order_number", "order_date", "purchaser", "quantity", "product_id")
+                .orderBy("order_number")
+                .show(5, false);
         List<String> differences = Shop.MYSQL.differences(Shop.MYSQL.tables().get(0), orders);
         if (!differences.isEmpty()) {
             throw new IllegalStateException("the table differs from the database: " + differences);
@@ -69,7 +78,15 @@ public final class Demo {
 
     private Child start(String example, String... arguments) {
         heading("examples/" + example + "/run " + String.join(" ", arguments));
-        return Child.start(folder, environment, Stream.concat(Stream.of(Child.home().resolve("examples/" + example + "/run").toString()), Arrays.stream(arguments)).toList());
+        return Child.start(
+                folder,
+                environment,
+                Stream.concat(
+                                Stream.of(Child.home()
+                                        .resolve("examples/" + example + "/run")
+                                        .toString()),
+                                Arrays.stream(arguments))
+                        .toList());
     }
 
     private static void print(Child job) {

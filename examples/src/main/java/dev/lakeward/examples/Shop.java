@@ -1,5 +1,7 @@
 package dev.lakeward.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lakeward.testkit.Capture;
 import dev.lakeward.testkit.Records;
 import java.math.BigInteger;
@@ -15,7 +17,7 @@ import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** The topics that the examples read: invented clicks and payments, and the captured changes of a MySQL database. */
 record Shop(Stage stage) {
     static final int CLICKS = 3000;
@@ -29,13 +31,37 @@ record Shop(Stage stage) {
     void fill() {
         Schema click = Records.schema("id long", TIME, "page string");
         Schema referred = Records.schema("id long", TIME, "page string", "referrer string?");
-        Schema payment = Records.schema("id long", TIME, "amount {'type':'bytes','logicalType':'decimal','precision':9,'scale':2}", "country string");
+        Schema payment = Records.schema(
+                "id long",
+                TIME,
+                "amount {'type':'bytes','logicalType':'decimal','precision':9,'scale':2}",
+                "country string");
         stage.broker().create("clicks", 2);
         stage.broker().create("payments", 1);
-        send("clicks", 2, click, IntStream.range(0, CLICKS / 2), id -> Records.record(click, (long) id, START + id * 86_400L, "/item/" + id % 40));
+        send(
+                "clicks",
+                2,
+                click,
+                IntStream.range(0, CLICKS / 2),
+                id -> Records.record(click, (long) id, START + id * 86_400L, "/item/" + id % 40));
         stage.broker().send(Stream.of(new ProducerRecord<>("clicks", "not Avro".getBytes(UTF_8))));
-        send("clicks", 2, referred, IntStream.range(CLICKS / 2, CLICKS), id -> Records.record(referred, (long) id, START + id * 86_400L, "/item/" + id % 40, "search"));
-        send("payments", 1, payment, IntStream.range(0, PAYMENTS), id -> Records.record(payment, (long) id, START + id * 60_000L, ByteBuffer.wrap(BigInteger.valueOf(499 + id * 25L).toByteArray()), List.of("DE", "JP", "US").get(id % 3)));
+        send(
+                "clicks",
+                2,
+                referred,
+                IntStream.range(CLICKS / 2, CLICKS),
+                id -> Records.record(referred, (long) id, START + id * 86_400L, "/item/" + id % 40, "search"));
+        send(
+                "payments",
+                1,
+                payment,
+                IntStream.range(0, PAYMENTS),
+                id -> Records.record(
+                        payment,
+                        (long) id,
+                        START + id * 60_000L,
+                        ByteBuffer.wrap(BigInteger.valueOf(499 + id * 25L).toByteArray()),
+                        List.of("DE", "JP", "US").get(id % 3)));
         MYSQL.register(stage.registry(), "");
         MYSQL.tables().forEach(table -> stage.broker().create(table.topic(), 1));
         stage.broker().send(MYSQL.records("", false).stream());
@@ -43,11 +69,19 @@ record Shop(Stage stage) {
 
     /** What the examples' files and scripts read. */
     Map<String, String> environment(Path lake) {
-        return new HashMap<>(Map.of("BROKERS", stage.broker().address(), "REGISTRY", stage.registry().url(), "LAKE", lake.toString()));
+        return new HashMap<>(Map.of(
+                "BROKERS",
+                stage.broker().address(),
+                "REGISTRY",
+                stage.registry().url(),
+                "LAKE",
+                lake.toString()));
     }
 
     private void send(String topic, int partitions, Schema schema, IntStream ids, IntFunction<GenericRecord> record) {
         int schemaId = stage.registry().register(topic + "-value", schema);
-        stage.broker().send(ids.mapToObj(id -> new ProducerRecord<>(topic, id % partitions, null, Records.framed(schemaId, record.apply(id)))));
+        stage.broker()
+                .send(ids.mapToObj(id -> new ProducerRecord<>(
+                        topic, id % partitions, null, Records.framed(schemaId, record.apply(id)))));
     }
 }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
+
 /** A broker and a registry on loopback, and a folder that is removed with them. */
 public record Stage(Path folder, Broker broker, SchemaRegistry registry) implements AutoCloseable {
     public static Stage start() {

@@ -1,5 +1,7 @@
 package dev.lakeward.examples;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.DuckDb;
 import dev.lakeward.testkit.ReaderSpark;
@@ -13,7 +15,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Each example runs as it stands. The demo covers two of them. */
 class ExamplesIT {
     private static final Stage STAGE = Stage.start();
@@ -34,35 +36,70 @@ class ExamplesIT {
 
     @Test
     void theDemoShowsRowsFilesAndPartitions() {
-        assertThat(run(Map.of(), Child.home().resolve("bin/demo").toString()).out()).contains("web/clicks/day=2024-03-01/ingest_clicks_0_0_499.parquet", "|day=2024-03-03|", "|country=JP|", "|1500|2024-03-02 12:00:00", "sync is off", "cell for cell");
+        assertThat(run(Map.of(), Child.home().resolve("bin/demo").toString()).out())
+                .contains(
+                        "web/clicks/day=2024-03-01/ingest_clicks_0_0_499.parquet",
+                        "|day=2024-03-03|",
+                        "|country=JP|",
+                        "|1500|2024-03-02 12:00:00",
+                        "sync is off",
+                        "cell for cell");
     }
 
     @Test
     void sixLinesLoadAWholeDatabase() {
-        run(SHOP.environment(folder), Child.home().resolve("examples/whole-database/run").toString());
+        run(
+                SHOP.environment(folder),
+                Child.home().resolve("examples/whole-database/run").toString());
         try (SparkSession reader = ReaderSpark.start(folder, "", Map.of())) {
-            Shop.MYSQL.tables().forEach(table -> assertThat(Shop.MYSQL.differences(table, reader.read().format("hudi").load(folder.resolve("inventory/" + table.table()).toString()))).isEmpty());
+            Shop.MYSQL
+                    .tables()
+                    .forEach(table -> assertThat(Shop.MYSQL.differences(
+                                    table,
+                                    reader.read()
+                                            .format("hudi")
+                                            .load(folder.resolve("inventory/" + table.table())
+                                                    .toString())))
+                            .isEmpty());
         }
     }
 
     @Test
     void theReleaseRunsACatchUpFromAPathWithSpaces() throws IOException {
-        Path archive = Path.of(run(Map.of(), Child.home().resolve("bin/release").toString(), "--no-build", folder.toString()).out().strip());
+        Path archive =
+                Path.of(run(Map.of(), Child.home().resolve("bin/release").toString(), "--no-build", folder.toString())
+                        .out()
+                        .strip());
         Path target = Files.createDirectory(folder.resolve("my programs"));
         run(Map.of(), "tar", "-xzf", archive.toString(), "--strip-components=1", "-C", target.toString());
         Path lake = folder.resolve("my lake");
         String example = target.resolve("examples/scheduled-catch-up/run").toString();
         run(SHOP.environment(lake), example);
-        assertThat(DuckDb.query(lake.resolve("nightly/clicks"), "SELECT count(DISTINCT id), count(*) FROM t")).containsExactly(Shop.CLICKS + "|" + Shop.CLICKS);
+        assertThat(DuckDb.query(lake.resolve("nightly/clicks"), "SELECT count(DISTINCT id), count(*) FROM t"))
+                .containsExactly(Shop.CLICKS + "|" + Shop.CLICKS);
         assertThat(lake.resolve("nightly/clicks/day=2024-03-02/_SUCCESS")).exists();
         assertThat(folder.resolve("metastore_db")).isDirectory();
-        assertThat(run(SHOP.environment(lake), example, "status", "--json").out()).startsWith("[").contains("\"lag\" : 0", "\"deadLetters\" : 1");
-        assertThat(run(Map.of(), target.resolve("bin/ingest").toString(), "--version").out()).matches("lakeward \\d+\\.\\d+\\.\\d+\n");
+        assertThat(run(SHOP.environment(lake), example, "status", "--json").out())
+                .startsWith("[")
+                .contains("\"lag\" : 0", "\"deadLetters\" : 1");
+        assertThat(run(Map.of(), target.resolve("bin/ingest").toString(), "--version")
+                        .out())
+                .matches("lakeward \\d+\\.\\d+\\.\\d+\n");
     }
 
     @Test
     void anApplicationEmbedsTheJob() {
-        Child application = run(SHOP.environment(folder), Child.java("-Dspark.master=local[2]", "-Dspark.ui.enabled=false", Embedded.class.getName(), Child.home().resolve("examples/scheduled-catch-up/common.properties").toString(), folder.resolve("lake").toString()).toArray(String[]::new));
+        Child application = run(
+                SHOP.environment(folder),
+                Child.java(
+                                "-Dspark.master=local[2]",
+                                "-Dspark.ui.enabled=false",
+                                Embedded.class.getName(),
+                                Child.home()
+                                        .resolve("examples/scheduled-catch-up/common.properties")
+                                        .toString(),
+                                folder.resolve("lake").toString())
+                        .toArray(String[]::new));
         assertThat(application.out()).contains("nightly.clicks: " + Shop.CLICKS + " rows");
     }
 

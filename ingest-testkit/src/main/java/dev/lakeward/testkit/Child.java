@@ -52,16 +52,17 @@ public final class Child implements AutoCloseable {
 
     /** The start of a command that runs a class on this JVM's Java and class path. */
     public static List<String> java(String... arguments) {
-return javaOn(System.getProperty("java.class.path"), arguments);
-}
+        return javaOn(System.getProperty("java.class.path"), arguments);
+    }
 
-public static List<String> javaOn(String classPath, String... arguments) {
+    public static List<String> javaOn(String classPath, String... arguments) {
         return Stream.concat(
                         Stream.of(
                                 Path.of(System.getProperty("java.home"), "bin", "java")
                                         .toString(),
                                 "@" + home().resolve("bin/jvm.options"),
-                                "-cp", classPath),
+                                "-cp",
+                                classPath),
                         Arrays.stream(arguments))
                 .toList();
     }

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+
 /** Fetches the programs that only trials and benchmarks need. Each has a POM under {@code ingest-testkit/programs}. */
 public final class Programs {
     private Programs() {}
@@ -18,7 +19,19 @@ public final class Programs {
     public static String classPath(String name) {
         Path file = folder(name).resolve("target/classpath");
         if (!Files.exists(file)) {
-            Child.start(folder(name).resolve("target"), Map.of(), List.of("mvn", "-q", "-B", "-f", "../pom.xml", "package", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath", "-Dmdep.outputFile=" + file)).succeed();
+            Child.start(
+                            folder(name).resolve("target"),
+                            Map.of(),
+                            List.of(
+                                    "mvn",
+                                    "-q",
+                                    "-B",
+                                    "-f",
+                                    "../pom.xml",
+                                    "package",
+                                    "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath",
+                                    "-Dmdep.outputFile=" + file))
+                    .succeed();
         }
         return Unchecked.get(() -> Files.readString(file));
     }
@@ -27,7 +40,23 @@ public final class Programs {
     public static Path conda(String spec, String... options) {
         Path prefix = Child.home().resolve("target/conda").resolve(spec.replace('=', '-'));
         if (!Files.exists(prefix.resolve("installed"))) {
-            Child.start(prefix.resolveSibling("logs"), Map.of(), Stream.concat(Stream.of("micromamba", "create", "-y", "-p", prefix.toString(), "--override-channels", "-c", "conda-forge", spec), Arrays.stream(options)).toList()).succeed();
+            Child.start(
+                            prefix.resolveSibling("logs"),
+                            Map.of(),
+                            Stream.concat(
+                                            Stream.of(
+                                                    "micromamba",
+                                                    "create",
+                                                    "-y",
+                                                    "-p",
+                                                    prefix.toString(),
+                                                    "--override-channels",
+                                                    "-c",
+                                                    "conda-forge",
+                                                    spec),
+                                            Arrays.stream(options))
+                                    .toList())
+                    .succeed();
             Unchecked.run(() -> Files.createFile(prefix.resolve("installed")));
         }
         return prefix;

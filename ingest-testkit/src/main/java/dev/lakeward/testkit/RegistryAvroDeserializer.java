@@ -11,6 +11,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
+
 /** Stands in for Confluent's deserializer, which Maven Central lacks, when Hudi's streamer is run. */
 public final class RegistryAvroDeserializer implements org.apache.kafka.common.serialization.Deserializer<Object> {
     private final Map<Integer, DatumReader<Object>> readers = new HashMap<>();
@@ -23,11 +24,18 @@ public final class RegistryAvroDeserializer implements org.apache.kafka.common.s
 
     @Override
     public @Nullable Object deserialize(String topic, byte @Nullable [] record) {
-        return record == null ? null : Unchecked.get(() -> readers.computeIfAbsent(ByteBuffer.wrap(record).getInt(1), this::reader).read(null, DecoderFactory.get().binaryDecoder(record, 5, record.length - 5, null)));
+        return record == null
+                ? null
+                : Unchecked.get(() -> readers.computeIfAbsent(
+                                ByteBuffer.wrap(record).getInt(1), this::reader)
+                        .read(null, DecoderFactory.get().binaryDecoder(record, 5, record.length - 5, null)));
     }
 
     private DatumReader<Object> reader(int id) {
-        JsonNode answer = Unchecked.get(() -> new ObjectMapper().readTree(URI.create(registry + "/schemas/ids/" + id).toURL()));
-        return new GenericDatumReader<>(new Schema.Parser().setValidate(false).parse(answer.get("schema").asText()));
+        JsonNode answer = Unchecked.get(() -> new ObjectMapper()
+                .readTree(URI.create(registry + "/schemas/ids/" + id).toURL()));
+        return new GenericDatumReader<>(new Schema.Parser()
+                .setValidate(false)
+                .parse(answer.get("schema").asText()));
     }
 }

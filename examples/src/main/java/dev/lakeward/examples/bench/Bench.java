@@ -1,11 +1,13 @@
 package dev.lakeward.examples.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.examples.Stage;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
+
 /** The benchmarks. Each time is that of a whole process, and counts only once its output has been checked. */
 public final class Bench {
     private Bench() {}
@@ -25,7 +27,9 @@ public final class Bench {
         works.put("hudi-commits", rig -> new Growth(rig).commits("hudi"));
         works.put("latency", rig -> new Latency(rig).measure());
         works.put("fleet", rig -> new Fleet(rig).measure());
-        List<String> chosen = args.length == 0 ? List.copyOf(works.keySet()).subList(0, 4) : List.of(args).equals(List.of("all")) ? List.copyOf(works.keySet()) : List.of(args);
+        List<String> chosen = args.length == 0
+                ? List.copyOf(works.keySet()).subList(0, 4)
+                : List.of(args).equals(List.of("all")) ? List.copyOf(works.keySet()) : List.of(args);
         if (!works.keySet().containsAll(chosen)) {
             System.err.println("usage: bin/bench [all | " + String.join(" ", works.keySet()) + "]");
             System.exit(2);

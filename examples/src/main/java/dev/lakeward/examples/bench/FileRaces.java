@@ -1,5 +1,7 @@
 package dev.lakeward.examples.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lakeward.testkit.Child;
 import java.io.File;
 import java.nio.file.Path;
@@ -7,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+
 /** Parquet and ORC tables, against a hand-written job. */
 record FileRaces(Rig rig) {
     static Load large(Rig rig) {
@@ -16,7 +18,13 @@ record FileRaces(Rig rig) {
 
     void oneTopic() {
         race("1 topic x 10,000,000 into Parquet", large(rig), "parquet");
-        Rig.report("  only reading those bytes, by Kafka's consumer: %.1f s", Rig.seconds(() -> peer(rig.configure(List.of()), Floor.class, rig.stage().broker().address(), large(rig).topics().get(0))));
+        Rig.report(
+                "  only reading those bytes, by Kafka's consumer: %.1f s",
+                Rig.seconds(() -> peer(
+                        rig.configure(List.of()),
+                        Floor.class,
+                        rig.stage().broker().address(),
+                        large(rig).topics().get(0))));
     }
 
     void manyTopics() {
@@ -28,7 +36,10 @@ record FileRaces(Rig rig) {
     }
 
     void debezium() {
-        race("1,000,000 Debezium updates of 39 columns into Parquet", rig.load("wide", Shape.DEBEZIUM, 1, 2, 1_000_000), "parquet");
+        race(
+                "1,000,000 Debezium updates of 39 columns into Parquet",
+                rig.load("wide", Shape.DEBEZIUM, 1, 2, 1_000_000),
+                "parquet");
     }
 
     void json() {
@@ -40,14 +51,35 @@ record FileRaces(Rig rig) {
         double ourTime = Rig.seconds(() -> Rig.ingest(ours, "3g"));
         rig.check(ours, load, format);
         Path theirs = rig.configure(load.topics());
-        double theirTime = Rig.seconds(() -> peer(theirs, HandWritten.class, rig.stage().broker().address(), String.join(",", load.topics()), load.shape().name(), format, theirs.toString()));
+        double theirTime = Rig.seconds(() -> peer(
+                theirs,
+                HandWritten.class,
+                rig.stage().broker().address(),
+                String.join(",", load.topics()),
+                load.shape().name(),
+                format,
+                theirs.toString()));
         rig.check(theirs, load, format);
-        Rig.report("%s: Lakeward %.1f s, hand-written %.1f s, %.2fx; files %+.1f%%", work, ourTime, theirTime, theirTime / ourTime, 100.0 * Rig.bytes(ours) / Rig.bytes(theirs) - 100);
+        Rig.report(
+                "%s: Lakeward %.1f s, hand-written %.1f s, %.2fx; files %+.1f%%",
+                work, ourTime, theirTime, theirTime / ourTime, 100.0 * Rig.bytes(ours) / Rig.bytes(theirs) - 100);
     }
 
     /** On the Spark, heap and collector that bin/ingest has. */
     private static Child peer(Path folder, Class<?> main, String... arguments) {
-        String classPath = Stream.concat(Stream.of(Child.home().resolve("local-spark/target/jars") + "/*"), Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1)).filter(entry -> entry.matches(".*(/classes|/(ingest-testkit|spark-avro|spark-sql-kafka|spark-token-provider|kafka-clients|commons-pool2)[^/]*)"))).collect(joining(File.pathSeparator));
-        return Child.start(folder, Map.of("SPARK_LOCAL_IP", "127.0.0.1"), Stream.concat(Child.javaOn(classPath, "-Xmx3g", "-XX:+UseParallelGC", main.getName()).stream(), Arrays.stream(arguments)).toList());
+        String classPath = Stream.concat(
+                        Stream.of(Child.home().resolve("local-spark/target/jars") + "/*"),
+                        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                                .filter(
+                                        entry -> entry.matches(
+                                                ".*(/classes|/(ingest-testkit|spark-avro|spark-sql-kafka|spark-token-provider|kafka-clients|commons-pool2)[^/]*)")))
+                .collect(joining(File.pathSeparator));
+        return Child.start(
+                folder,
+                Map.of("SPARK_LOCAL_IP", "127.0.0.1"),
+                Stream.concat(
+                                Child.javaOn(classPath, "-Xmx3g", "-XX:+UseParallelGC", main.getName()).stream(),
+                                Arrays.stream(arguments))
+                        .toList());
     }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
+
 /** 500 tables in one continuous job: idle, and then for half an hour with a fifth of them fed each minute. It reads Linux's /proc. */
 record Fleet(Rig rig) {
     private static final int TABLES = 500;
@@ -29,11 +30,21 @@ record Fleet(Rig rig) {
             List<String> before = files(folder);
             Duration cpu = cpu(job);
             pass(IDLE_MINUTES);
-            Rig.report("500 idle tables use %.1f%% of a core, and %s", 100.0 * cpu(job).minus(cpu).toMillis() / Duration.ofMinutes(IDLE_MINUTES).toMillis(), before.equals(files(folder)) ? "write nothing" : "CHANGE FILES");
+            Rig.report(
+                    "500 idle tables use %.1f%% of a core, and %s",
+                    100.0
+                            * cpu(job).minus(cpu).toMillis()
+                            / Duration.ofMinutes(IDLE_MINUTES).toMillis(),
+                    before.equals(files(folder)) ? "write nothing" : "CHANGE FILES");
             footprint(job, 0);
             for (int minute = 0; minute < ROUNDS * GROUPS; minute++) {
                 long id = 1 + minute / GROUPS;
-                rig.stage().broker().send(load.topics().stream().skip((long) minute % GROUPS * TABLES / GROUPS).limit(TABLES / GROUPS).map(topic -> Rig.record(load, topic, 0, id, 0)));
+                rig.stage()
+                        .broker()
+                        .send(load.topics().stream()
+                                .skip((long) minute % GROUPS * TABLES / GROUPS)
+                                .limit(TABLES / GROUPS)
+                                .map(topic -> Rig.record(load, topic, 0, id, 0)));
                 pass(1);
                 if ((minute + 1) % GROUPS == 0) {
                     footprint(job, minute + 1);
@@ -52,7 +63,9 @@ record Fleet(Rig rig) {
 
     /** Time itself is what is measured over. */
     private static void pass(int minutes) {
-        new CompletableFuture<Boolean>().completeOnTimeout(true, minutes, TimeUnit.MINUTES).join();
+        new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, minutes, TimeUnit.MINUTES)
+                .join();
     }
 
     private static Duration cpu(Child job) {
@@ -60,14 +73,36 @@ record Fleet(Rig rig) {
     }
 
     private static List<String> files(Path folder) {
-        return FileUtils.listFiles(folder.resolve("lake").toFile(), null, true).stream().map(file -> file + " " + file.lastModified()).sorted().toList();
+        return FileUtils.listFiles(folder.resolve("lake").toFile(), null, true).stream()
+                .map(file -> file + " " + file.lastModified())
+                .sorted()
+                .toList();
     }
 
     private void footprint(Child job, int minute) {
         String pid = Long.toString(job.handle().pid());
         // The histogram follows a full collection, and ends with the total of bytes.
-        String histogram = Child.start(rig.stage().folder(), Map.of(), List.of(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(), pid, "GC.class_histogram")).succeed().out();
-        long sockets = Arrays.stream(new File("/proc/" + pid + "/fd").listFiles()).filter(link -> link.exists() && Unchecked.get(() -> Files.readSymbolicLink(link.toPath())).toString().startsWith("socket:")).count();
-        Rig.report("  minute %d: %d MB of live heap, %d threads, %d sockets", minute, Long.parseLong(StringUtils.substringAfterLast(histogram.strip(), " ")) >> 20, new File("/proc/" + pid + "/task").list().length, sockets);
+        String histogram = Child.start(
+                        rig.stage().folder(),
+                        Map.of(),
+                        List.of(
+                                Path.of(System.getProperty("java.home"), "bin", "jcmd")
+                                        .toString(),
+                                pid,
+                                "GC.class_histogram"))
+                .succeed()
+                .out();
+        long sockets = Arrays.stream(new File("/proc/" + pid + "/fd").listFiles())
+                .filter(link -> link.exists()
+                        && Unchecked.get(() -> Files.readSymbolicLink(link.toPath()))
+                                .toString()
+                                .startsWith("socket:"))
+                .count();
+        Rig.report(
+                "  minute %d: %d MB of live heap, %d threads, %d sockets",
+                minute,
+                Long.parseLong(StringUtils.substringAfterLast(histogram.strip(), " ")) >> 20,
+                new File("/proc/" + pid + "/task").list().length,
+                sockets);
     }
 }

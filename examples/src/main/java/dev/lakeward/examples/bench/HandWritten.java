@@ -11,17 +11,32 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
+
 /** The job that a user would write: Spark's Kafka source, from_avro or from_json, partitionBy and Spark's file sink. */
 public final class HandWritten {
     private HandWritten() {}
 
     /** Takes the brokers, the topics, their shape, the format and the folder. */
     public static void main(String[] args) throws TimeoutException, StreamingQueryException {
-        SparkSession spark = SparkSession.builder().master("local[2]").config("spark.ui.enabled", false).getOrCreate();
+        SparkSession spark = SparkSession.builder()
+                .master("local[2]")
+                .config("spark.ui.enabled", false)
+                .getOrCreate();
         List<StreamingQuery> queries = new ArrayList<>();
         for (String topic : args[1].split(",", -1)) {
-            Dataset<Row> records = spark.readStream().format("kafka").option("kafka.bootstrap.servers", args[0]).option("subscribe", topic).option("startingOffsets", "earliest").load();
-            queries.add(rows(records, Shape.valueOf(args[2])).writeStream().format(args[3]).partitionBy("day").option("checkpointLocation", args[4] + "/checkpoints/" + topic).trigger(Trigger.AvailableNow()).start(args[4] + "/lake/bench/" + topic));
+            Dataset<Row> records = spark.readStream()
+                    .format("kafka")
+                    .option("kafka.bootstrap.servers", args[0])
+                    .option("subscribe", topic)
+                    .option("startingOffsets", "earliest")
+                    .load();
+            queries.add(rows(records, Shape.valueOf(args[2]))
+                    .writeStream()
+                    .format(args[3])
+                    .partitionBy("day")
+                    .option("checkpointLocation", args[4] + "/checkpoints/" + topic)
+                    .trigger(Trigger.AvailableNow())
+                    .start(args[4] + "/lake/bench/" + topic));
         }
         for (StreamingQuery query : queries) {
             query.awaitTermination();
@@ -31,9 +46,23 @@ public final class HandWritten {
 
     private static Dataset<Row> rows(Dataset<Row> records, Shape shape) {
         Column decoded = shape == Shape.JSON
-                ? functions.from_json(functions.col("value").cast("string"), org.apache.spark.sql.avro.SchemaConverters.toSqlType(shape.schema()).dataType())
-                : org.apache.spark.sql.avro.functions.from_avro(functions.expr("substring(value, 6)"), shape.schema().toString());
+                ? functions.from_json(
+                        functions.col("value").cast("string"),
+                        org.apache.spark.sql.avro.SchemaConverters.toSqlType(shape.schema())
+                                .dataType())
+                : org.apache.spark.sql.avro.functions.from_avro(
+                        functions.expr("substring(value, 6)"), shape.schema().toString());
         Dataset<Row> rows = records.select(decoded.as("r"));
-        return shape == Shape.DEBEZIUM ? rows.selectExpr("r.op", "r.ts_ms", "r.source.name", "r.source.ts_ms AS made_at", "r.source.file", "r.source.pos", "r.source.row", "r.after.*") : rows.select("r.*");
+        return shape == Shape.DEBEZIUM
+                ? rows.selectExpr(
+                        "r.op",
+                        "r.ts_ms",
+                        "r.source.name",
+                        "r.source.ts_ms AS made_at",
+                        "r.source.file",
+                        "r.source.pos",
+                        "r.source.row",
+                        "r.after.*")
+                : rows.select("r.*");
     }
 }

@@ -5,9 +5,21 @@ import java.nio.file.Path;
 import java.util.function.LongPredicate;
 import java.util.function.LongToIntFunction;
 import java.util.stream.LongStream;
+
 /** Hudi tables, against the real HoodieMultiTableStreamer. Both get the same files and flags. */
 record HudiRaces(Rig rig) {
-    private static final String[] FLAGS = {"--table-type", "COPY_ON_WRITE", "--op", "UPSERT", "--source-ordering-field", "ts", "--source-class", "org.apache.hudi.utilities.sources.AvroKafkaSource", "--schemaprovider-class", "org.apache.hudi.utilities.schema.SchemaRegistryProvider"};
+    private static final String[] FLAGS = {
+        "--table-type",
+        "COPY_ON_WRITE",
+        "--op",
+        "UPSERT",
+        "--source-ordering-field",
+        "ts",
+        "--source-class",
+        "org.apache.hudi.utilities.sources.AvroKafkaSource",
+        "--schemaprovider-class",
+        "org.apache.hudi.utilities.schema.SchemaRegistryProvider"
+    };
 
     void oneTable() {
         Load load = rig.load("keyed", Shape.AVRO, 1, 2, 1_000_000);
@@ -16,7 +28,11 @@ record HudiRaces(Rig rig) {
         race("1 x 1,000,000 UPSERT into an empty Hudi table", load, ours, theirs, id -> 0);
         // Sixteen ids in a row reach all the days.
         LongPredicate updated = id -> id / 16 % 10 == 0;
-        rig.stage().broker().send(LongStream.range(0, load.records()).filter(updated).mapToObj(id -> Rig.record(load, load.topics().get(0), (int) (id % 2), id, 1)));
+        rig.stage()
+                .broker()
+                .send(LongStream.range(0, load.records())
+                        .filter(updated)
+                        .mapToObj(id -> Rig.record(load, load.topics().get(0), (int) (id % 2), id, 1)));
         race("100,000 updates spread over that table", load, ours, theirs, id -> updated.test(id) ? 1 : 0);
     }
 
@@ -26,7 +42,10 @@ record HudiRaces(Rig rig) {
     }
 
     private Path configure(Load load) {
-        return rig.configure(load.topics(), "hoodie.datasource.write.recordkey.field=id", HudiStreamer.settings(rig.stage().registry()));
+        return rig.configure(
+                load.topics(),
+                "hoodie.datasource.write.recordkey.field=id",
+                HudiStreamer.settings(rig.stage().registry()));
     }
 
     private void race(String work, Load load, Path ours, Path theirs, LongToIntFunction version) {
@@ -35,6 +54,8 @@ record HudiRaces(Rig rig) {
         rig.check(ours, load, "hudi", version);
         double theirTime = Rig.seconds(() -> streamer.start(theirs, Rig.arguments(theirs, FLAGS)));
         rig.check(theirs, load, "hudi", version);
-        Rig.report("%s: Lakeward %.1f s, Hudi's streamer %.1f s, %.2fx; files %+.1f%%", work, ourTime, theirTime, theirTime / ourTime, 100.0 * Rig.bytes(ours) / Rig.bytes(theirs) - 100);
+        Rig.report(
+                "%s: Lakeward %.1f s, Hudi's streamer %.1f s, %.2fx; files %+.1f%%",
+                work, ourTime, theirTime, theirTime / ourTime, 100.0 * Rig.bytes(ours) / Rig.bytes(theirs) - 100);
     }
 }

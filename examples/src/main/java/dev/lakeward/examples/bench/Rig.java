@@ -1,5 +1,7 @@
 package dev.lakeward.examples.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lakeward.examples.Stage;
 import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.DuckDb;
@@ -19,7 +21,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.spark.sql.SparkSession;
-import static java.util.stream.Collectors.joining;
+
 /** Fills topics, starts processes, and checks what they wrote. */
 final class Rig {
     private final Stage stage;
@@ -42,11 +44,22 @@ final class Rig {
 
     Load load(String name, Shape shape, int topics, int partitions, long records) {
         return loads.computeIfAbsent(List.of(name), unused -> {
-            Load load = new Load(IntStream.range(0, topics).mapToObj(i -> name + i).toList(), shape, records, stage.registry().register(name, shape.schema()));
+            Load load = new Load(
+                    IntStream.range(0, topics).mapToObj(i -> name + i).toList(),
+                    shape,
+                    records,
+                    stage.registry().register(name, shape.schema()));
             for (String topic : load.topics()) {
                 stage.broker().create(topic, partitions);
-                stage.registry().put(load.schemaId(), topic + "-value", "AVRO", shape.schema().toString());
-                stage.broker().send(LongStream.range(0, records).mapToObj(id -> record(load, topic, (int) (id % partitions), id, 0)));
+                stage.registry()
+                        .put(
+                                load.schemaId(),
+                                topic + "-value",
+                                "AVRO",
+                                shape.schema().toString());
+                stage.broker()
+                        .send(LongStream.range(0, records)
+                                .mapToObj(id -> record(load, topic, (int) (id % partitions), id, 0)));
             }
             return load;
         });
@@ -60,15 +73,23 @@ final class Rig {
     Path configure(List<String> topics, String... more) {
         Path folder = stage.folder().resolve("run" + runs++);
         Unchecked.run(() -> {
-            Files.writeString(Files.createDirectories(folder).resolve("common.properties"), String.join("\n",
-                    "hoodie.streamer.ingestion.tablesToBeIngested=" + topics.stream().map(topic -> "bench." + topic).collect(joining(",")),
-                    "bootstrap.servers=" + stage.broker().address(),
-                    "schema.registry.url=" + stage.registry().url(),
-                    "auto.offset.reset=earliest",
-                    "hoodie.datasource.write.partitionpath.field=day",
-                    String.join("\n", more)));
+            Files.writeString(
+                    Files.createDirectories(folder).resolve("common.properties"),
+                    String.join(
+                            "\n",
+                            "hoodie.streamer.ingestion.tablesToBeIngested="
+                                    + topics.stream()
+                                            .map(topic -> "bench." + topic)
+                                            .collect(joining(",")),
+                            "bootstrap.servers=" + stage.broker().address(),
+                            "schema.registry.url=" + stage.registry().url(),
+                            "auto.offset.reset=earliest",
+                            "hoodie.datasource.write.partitionpath.field=day",
+                            String.join("\n", more)));
             for (String topic : topics) {
-                Files.writeString(folder.resolve("bench_" + topic + "_config.properties"), "hoodie.streamer.source.kafka.topic=" + topic);
+                Files.writeString(
+                        folder.resolve("bench_" + topic + "_config.properties"),
+                        "hoodie.streamer.source.kafka.topic=" + topic);
             }
         });
         return folder;
@@ -79,12 +100,33 @@ final class Rig {
     }
 
     static List<String> arguments(Path folder, String... more) {
-        return Stream.concat(Stream.of("--props", folder.resolve("common.properties").toUri().toString(), "--config-folder", folder.toUri().toString(), "--base-path-prefix", "file://" + folder.resolve("lake")), Arrays.stream(more)).toList();
+        return Stream.concat(
+                        Stream.of(
+                                "--props",
+                                folder.resolve("common.properties").toUri().toString(),
+                                "--config-folder",
+                                folder.toUri().toString(),
+                                "--base-path-prefix",
+                                "file://" + folder.resolve("lake")),
+                        Arrays.stream(more))
+                .toList();
     }
 
     static Child ingest(Path folder, String heap, String... more) {
-        return Child.start(folder, Map.of("LAKEWARD_JAVA_OPTS", "-Xmx" + heap + " " + System.getenv().getOrDefault("LAKEWARD_JAVA_OPTS", "")),
-                Stream.concat(Stream.of(Child.home().resolve("bin/ingest").toString(), "--spark-master", "local[2]", "--hoodie-conf", "ingest.sync=false"), arguments(folder, more).stream()).toList());
+        return Child.start(
+                folder,
+                Map.of(
+                        "LAKEWARD_JAVA_OPTS",
+                        "-Xmx" + heap + " " + System.getenv().getOrDefault("LAKEWARD_JAVA_OPTS", "")),
+                Stream.concat(
+                                Stream.of(
+                                        Child.home().resolve("bin/ingest").toString(),
+                                        "--spark-master",
+                                        "local[2]",
+                                        "--hoodie-conf",
+                                        "ingest.sync=false"),
+                                arguments(folder, more).stream())
+                        .toList());
     }
 
     static double seconds(Supplier<Child> process) {
@@ -101,17 +143,30 @@ final class Rig {
 
     /** Fails unless each table has every record once, at its version, with every cell right. */
     void check(Path folder, Load load, String format, LongToIntFunction version) {
-        List<String> expected = List.of(load.records() + "|" + LongStream.range(0, load.records()).parallel().map(id -> load.shape().checksum(id, version.applyAsInt(id))).sum());
+        List<String> expected = List.of(load.records() + "|"
+                + LongStream.range(0, load.records())
+                        .parallel()
+                        .map(id -> load.shape().checksum(id, version.applyAsInt(id)))
+                        .sum());
         for (String topic : load.topics()) {
-            List<String> found = ReaderSpark.rows(reader.read().format(format).load(table(folder, topic).toString()).selectExpr("count(*)", "sum(crc32(concat_ws('|', " + String.join(", ", load.shape().columns()) + ")))"));
+            List<String> found = ReaderSpark.rows(reader.read()
+                    .format(format)
+                    .load(table(folder, topic).toString())
+                    .selectExpr(
+                            "count(*)",
+                            "sum(crc32(concat_ws('|', "
+                                    + String.join(", ", load.shape().columns()) + ")))"));
             if (!found.equals(expected)) {
-                throw new IllegalStateException(table(folder, topic) + " has the count and checksum " + found + ", and the topic " + expected);
+                throw new IllegalStateException(
+                        table(folder, topic) + " has the count and checksum " + found + ", and the topic " + expected);
             }
         }
     }
 
     static long bytes(Path folder) {
-        return DuckDb.files(folder.resolve("lake")).stream().mapToLong(file -> file.toFile().length()).sum();
+        return DuckDb.files(folder.resolve("lake")).stream()
+                .mapToLong(file -> file.toFile().length())
+                .sum();
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.

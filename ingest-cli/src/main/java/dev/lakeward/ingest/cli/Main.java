@@ -16,7 +16,7 @@ public final class Main {
     private Main() {}
 
     @SuppressWarnings("SystemConsoleNull") // Spark 3.5 and 4.0 run on Java 21 at most.
-public static void main(String[] args) throws SparkUserAppException {
+    public static void main(String[] args) throws SparkUserAppException {
         PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
         PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
         boolean verbose = List.of(args).contains("--verbose");

@@ -1,16 +1,19 @@
 package dev.lakeward.ingest.cli;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import dev.lakeward.testkit.Records;
 import java.util.ArrayList;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.avro.Schema;
+import java.util.List;
 import java.util.Locale;
+import org.apache.avro.Schema;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Sends Debezium's MySQL events for one table, whose first column is its key. */
 final class Changes {
-    private static final Schema SOURCE = Records.parse(Records.schema("name string", "ts_ms long", "file string", "pos long", "row int").toString().replace("Row", "Source"));
+    private static final Schema SOURCE =
+            Records.parse(Records.schema("name string", "ts_ms long", "file string", "pos long", "row int")
+                    .toString()
+                    .replace("Row", "Source"));
 
     private final Lake lake;
     private final String table;
@@ -49,25 +52,54 @@ final class Changes {
         return this;
     }
 
-    Changes create(Object... values) { return event("c", null, values); }
+    Changes create(Object... values) {
+        return event("c", null, values);
+    }
 
-    Changes update(Object... values) { return event("u", null, values); }
+    Changes update(Object... values) {
+        return event("u", null, values);
+    }
 
-    Changes delete(Object... values) { return event("d", values, null).tombstone(values[0]); }
+    Changes delete(Object... values) {
+        return event("d", values, null).tombstone(values[0]);
+    }
 
-    Changes truncate() { return event("t", null, null); }
+    Changes truncate() {
+        return event("t", null, null);
+    }
 
-    Changes tombstone(Object id) { return add(id, null); }
+    Changes tombstone(Object id) {
+        return add(id, null);
+    }
 
     Changes event(String operation, Object[] before, Object[] after) {
-        Schema envelope = Records.parse(Records.schema("before " + row.toString().replace("\"Row\"", "\"Value\"") + "?", "after Value?", "source " + SOURCE, "op string", "ts_ms long").toString());
+        Schema envelope = Records.parse(Records.schema(
+                        "before " + row.toString().replace("\"Row\"", "\"Value\"") + "?",
+                        "after Value?",
+                        "source " + SOURCE,
+                        "op string",
+                        "ts_ms long")
+                .toString());
         Schema image = envelope.getField("after").schema().getTypes().get(1);
-        return add(after != null ? after[0] : before != null ? before[0] : null, lake.avro(table, envelope, before == null ? null : Records.record(image, before), after == null ? null : Records.record(image, after),
-            Records.record(SOURCE, "server", clock, String.format(Locale.ROOT, "bin.%06d", file), ++position, 0), operation, clock));
+        return add(
+                after != null ? after[0] : before != null ? before[0] : null,
+                lake.avro(
+                        table,
+                        envelope,
+                        before == null ? null : Records.record(image, before),
+                        after == null ? null : Records.record(image, after),
+                        Records.record(
+                                SOURCE, "server", clock, String.format(Locale.ROOT, "bin.%06d", file), ++position, 0),
+                        operation,
+                        clock));
     }
 
     Changes add(Object id, byte[] value) {
-        unsent.add(new ProducerRecord<>(lake.topic(table), partition, id == null ? null : Records.framed(keyId, Records.record(key, id)), value));
+        unsent.add(new ProducerRecord<>(
+                lake.topic(table),
+                partition,
+                id == null ? null : Records.framed(keyId, Records.record(key, id)),
+                value));
         return this;
     }
 
@@ -84,4 +116,3 @@ final class Changes {
         return this;
     }
 }
-

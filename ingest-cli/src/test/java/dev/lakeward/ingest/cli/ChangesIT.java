@@ -1,19 +1,20 @@
 package dev.lakeward.ingest.cli;
 
-import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.math.BigInteger;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.HashMap;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Arrays;
-import java.time.Instant;
-import org.junit.jupiter.params.provider.ValueSource;
 import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The orders, keys and values that trouble CDC tools. */
 class ChangesIT {
@@ -43,23 +44,42 @@ class ChangesIT {
                     source.put(id, Arrays.asList(part, source.get(id).get(1)));
                 } else {
                     String body = "b" + random.nextInt();
-                    changes.event(source.put(id, Arrays.asList(part, body)) == null ? "c" : "u", null, new Object[] {id, part, body});
+                    changes.event(source.put(id, Arrays.asList(part, body)) == null ? "c" : "u", null, new Object[] {
+                        id, part, body
+                    });
                 }
             }
             changes.load();
         }
-        assertThat(lake.hudi("t", "id, part, body")).containsExactlyInAnyOrderElementsOf(source.entrySet().stream().map(row -> row.getKey() + "|" + String.join("|", row.getValue())).toList());
+        assertThat(lake.hudi("t", "id, part, body"))
+                .containsExactlyInAnyOrderElementsOf(source.entrySet().stream()
+                        .map(row -> row.getKey() + "|" + String.join("|", row.getValue()))
+                        .toList());
     }
 
     @Test
     void deletesFindTheirRowsAndReinsertsSurvive() {
         lake.table("t", "ingest.partition.by=day:to_date(made_at)");
         long march = Instant.parse("2024-03-01T10:00:00Z").toEpochMilli();
-        Changes changes = new Changes(lake, "t", "id int", "made_at {'type':'long','connect.name':'io.debezium.time.Timestamp'}", "v string");
-        changes.create(1, march, "a").create(2, march, "a").create(3, march, "a").create(5, march, "a").create(7, march, "a").load();
-        changes.delete(1, 0L, "").at(7, 50).delete(2, 0L, "").at(7, 50).create(2, march, "b").event("u", new Object[] {3, march, "a"}, new Object[] {4, march, "a"}).update(5, march + 86_400_000, "moved").load();
+        Changes changes = new Changes(
+                lake, "t", "id int", "made_at {'type':'long','connect.name':'io.debezium.time.Timestamp'}", "v string");
+        changes.create(1, march, "a")
+                .create(2, march, "a")
+                .create(3, march, "a")
+                .create(5, march, "a")
+                .create(7, march, "a")
+                .load();
+        changes.delete(1, 0L, "")
+                .at(7, 50)
+                .delete(2, 0L, "")
+                .at(7, 50)
+                .create(2, march, "b")
+                .event("u", new Object[] {3, march, "a"}, new Object[] {4, march, "a"})
+                .update(5, march + 86_400_000, "moved")
+                .load();
         changes.tombstone(7).tombstone(8).load();
-        assertThat(lake.hudi("t", "id, day, v")).containsExactlyInAnyOrder("2|2024-03-01|b", "4|2024-03-01|a", "5|2024-03-02|moved");
+        assertThat(lake.hudi("t", "id, day, v"))
+                .containsExactlyInAnyOrder("2|2024-03-01|b", "4|2024-03-01|a", "5|2024-03-02|moved");
         assertThat(lake.path("t").resolve("day=1970-01-01")).doesNotExist();
         assertThat(lake.run("status", "--json").succeeds().out()).contains("\"lag\" : 0", "\"deadLetters\" : 0");
     }
@@ -68,9 +88,21 @@ class ChangesIT {
     void offsetsOrderAKeyThroughRolloverFailoverAndReplay() {
         lake.table("t");
         Changes changes = new Changes(lake, "t", "id int", "qty int");
-        changes.at(7, 95).create(1, 1).at(7, 1040).update(1, 2).at(999_999, 5).create(2, 1).load();
+        changes.at(7, 95)
+                .create(1, 1)
+                .at(7, 1040)
+                .update(1, 2)
+                .at(999_999, 5)
+                .create(2, 1)
+                .load();
         assertThat(lake.hudi("t", "id, qty")).containsExactlyInAnyOrder("1|2", "2|1");
-        changes.at(1_000_000, 4).update(2, 2).at(1, 4).update(1, 3).create(3, 1).delete(3, 1).load();
+        changes.at(1_000_000, 4)
+                .update(2, 2)
+                .at(1, 4)
+                .update(1, 3)
+                .create(3, 1)
+                .delete(3, 1)
+                .load();
         changes.at(1, 5).create(3, 1).load().delete(3, 1).load();
         assertThat(lake.hudi("t", "id, qty")).containsExactlyInAnyOrder("1|3", "2|2");
     }
@@ -79,7 +111,14 @@ class ChangesIT {
     void aTruncateDropsOlderEventsThatArriveLateByAnotherPartition() {
         lake.partitions("t", 2).table("t");
         Changes changes = new Changes(lake, "t", "id int");
-        changes.toPartition(1).at(7, 1).create(1).load().toPartition(0).at(7, 10).truncate().load();
+        changes.toPartition(1)
+                .at(7, 1)
+                .create(1)
+                .load()
+                .toPartition(0)
+                .at(7, 10)
+                .truncate()
+                .load();
         assertThat(lake.hudi("t", "id")).isEmpty();
         changes.toPartition(1).at(7, 2).create(2).at(7, 11).create(3).load();
         assertThat(lake.hudi("t", "id")).containsExactly("3");
@@ -90,7 +129,10 @@ class ChangesIT {
         lake.table("t");
         ByteBuffer bytes = ByteBuffer.wrap(TOAST.getBytes(UTF_8));
         new Changes(lake, "t", "id int", "n int", "body string", "data bytes", "tags {'type':'array','items':'string'}")
-            .create(1, 1, "x".repeat(20_000), ByteBuffer.wrap(new byte[] {9}), List.of("a", "b")).load().update(1, 2, TOAST, bytes, List.of(TOAST)).load();
+                .create(1, 1, "x".repeat(20_000), ByteBuffer.wrap(new byte[] {9}), List.of("a", "b"))
+                .load()
+                .update(1, 2, TOAST, bytes, List.of(TOAST))
+                .load();
         assertThat(lake.hudi("t", "n, length(body), hex(data), tags")).containsExactly("2|20000|09|[a, b]");
     }
 
@@ -98,19 +140,41 @@ class ChangesIT {
     @ValueSource(strings = {"COPY_ON_WRITE", "MERGE_ON_READ"})
     void debeziumsTypesAreRealTypesAndWiden(String type) {
         lake.table("t", "ingest.table.type=" + type);
-        String[] fields = {"id bytes", "d {'type':'int','connect.name':'io.debezium.time.Date'}", "w {'type':'long','connect.name':'io.debezium.time.Timestamp'}",
-            "z {'type':'string','connect.name':'io.debezium.time.ZonedTimestamp'}", "ms {'type':'long','logicalType':'timestamp-millis'}", "price {'type':'bytes','logicalType':'decimal','precision':8,'scale':2}"};
-        Changes changes = new Changes(lake, "t", fields).create(number(1), 19783, 1709294400000L, "2024-03-01T14:00:00+02:00", 1709294400123L, number(4510)).load();
+        String[] fields = {
+            "id bytes",
+            "d {'type':'int','connect.name':'io.debezium.time.Date'}",
+            "w {'type':'long','connect.name':'io.debezium.time.Timestamp'}",
+            "z {'type':'string','connect.name':'io.debezium.time.ZonedTimestamp'}",
+            "ms {'type':'long','logicalType':'timestamp-millis'}",
+            "price {'type':'bytes','logicalType':'decimal','precision':8,'scale':2}"
+        };
+        Changes changes = new Changes(lake, "t", fields)
+                .create(number(1), 19783, 1709294400000L, "2024-03-01T14:00:00+02:00", 1709294400123L, number(4510))
+                .load();
         fields[5] = "price {'type':'bytes','logicalType':'decimal','precision':22,'scale':4}";
-        changes.alter(fields).create(number(2), 0, 0L, "1970-01-01T00:00:00Z", 0L, number(1)).load().update(number(2), 0, 0L, "1970-01-01T00:00:00Z", 0L, number(71234)).load();
-        assertThat(lake.hudi("t", "hex(id), d, w, z, ms, price")).containsExactlyInAnyOrder("01|2024-03-01|2024-03-01 12:00:00|2024-03-01 12:00:00|2024-03-01 12:00:00.123|45.1000",
-            "02|1970-01-01|1970-01-01 00:00:00|1970-01-01 00:00:00|1970-01-01 00:00:00|7.1234");
+        changes.alter(fields)
+                .create(number(2), 0, 0L, "1970-01-01T00:00:00Z", 0L, number(1))
+                .load()
+                .update(number(2), 0, 0L, "1970-01-01T00:00:00Z", 0L, number(71234))
+                .load();
+        assertThat(lake.hudi("t", "hex(id), d, w, z, ms, price"))
+                .containsExactlyInAnyOrder(
+                        "01|2024-03-01|2024-03-01 12:00:00|2024-03-01 12:00:00|2024-03-01 12:00:00.123|45.1000",
+                        "02|1970-01-01|1970-01-01 00:00:00|1970-01-01 00:00:00|1970-01-01 00:00:00|7.1234");
     }
 
     @Test
     void aFilterNeverDropsADelete() {
         lake.table("t", "ingest.transformer.sql=SELECT *, qty * 2 AS twice FROM <SRC> WHERE qty > 0");
-        new Changes(lake, "t", "id string", "qty int").create("茶", 1).create("b", 1).create("c", 1).load().delete("b", 0).update("c", 0).update("茶", 4).load();
+        new Changes(lake, "t", "id string", "qty int")
+                .create("茶", 1)
+                .create("b", 1)
+                .create("c", 1)
+                .load()
+                .delete("b", 0)
+                .update("c", 0)
+                .update("茶", 4)
+                .load();
         assertThat(lake.hudi("t", "id, twice")).containsExactly("茶|8");
         lake.table("u", "ingest.transformer.sql=SELECT qty FROM <SRC>");
         new Changes(lake, "u", "id int", "qty int").create(1, 1).send();
@@ -121,13 +185,20 @@ class ChangesIT {
     void aReplayNeverLetsAnOldChangeOverwriteANewerOne() {
         lake.table("t", "ingest.error.policy=NOOP", "ingest.max.record.size=200");
         String large = "x".repeat(300);
-        new Changes(lake, "t", "id int", "v string").create(1, large).create(2, large).create(3, large).update(1, "newer").delete(2, "").load();
+        new Changes(lake, "t", "id int", "v string")
+                .create(1, large)
+                .create(2, large)
+                .create(3, large)
+                .update(1, "newer")
+                .delete(2, "")
+                .load();
         assertThat(lake.letters("t", "\"offset\"")).containsExactly("0", "1", "2");
         lake.table("t").run("replay").succeeds();
         assertThat(lake.hudi("t", "id, length(v)")).containsExactlyInAnyOrder("1|5", "3|300");
         assertThat(lake.letters("t", "error")).isEmpty();
     }
 
-    private static ByteBuffer number(long value) { return ByteBuffer.wrap(BigInteger.valueOf(value).toByteArray()); }
+    private static ByteBuffer number(long value) {
+        return ByteBuffer.wrap(BigInteger.valueOf(value).toByteArray());
+    }
 }
-

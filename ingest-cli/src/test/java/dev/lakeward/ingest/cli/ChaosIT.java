@@ -1,5 +1,9 @@
 package dev.lakeward.ingest.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.Records;
 import java.nio.file.Files;
@@ -19,17 +23,24 @@ import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Steady traffic with poison and new fields, while the job is killed and its services are interrupted. {@code bin/trial chaos} is the long form. */
 class ChaosIT {
-    private static final List<String> KINDS = List.of("ingest.format=parquet", "ingest.format=hudi\ningest.op=INSERT", "ingest.format=orc", "ingest.table.type=MERGE_ON_READ\ningest.key=id\ningest.sync=true");
+    private static final List<String> KINDS = List.of(
+            "ingest.format=parquet",
+            "ingest.format=hudi\ningest.op=INSERT",
+            "ingest.format=orc",
+            "ingest.table.type=MERGE_ON_READ\ningest.key=id\ningest.sync=true");
 
     private final int tables = Integer.getInteger("chaos.tables", 3);
     private final int kills = Integer.getInteger("chaos.kills", 3);
     private final long seed = Long.getLong("chaos.seed", 1);
-    private final Lake lake = new Lake().common("ingest.error.policy=NOOP", "ingest.partition.by=part", "default.api.timeout.ms=3000", "max.retries=0");
+    private final Lake lake = new Lake()
+            .common(
+                    "ingest.error.policy=NOOP",
+                    "ingest.partition.by=part",
+                    "default.api.timeout.ms=3000",
+                    "max.retries=0");
     private final Map<String, List<String>> rows = new HashMap<>();
     private final Map<String, List<String>> poison = new HashMap<>();
     private final AtomicInteger sent = new AtomicInteger();
@@ -37,7 +48,10 @@ class ChaosIT {
 
     @Test
     void eachRecordIsInItsTableOrItsDeadLettersOnce() throws Exception {
-        IntStream.range(0, tables).forEach(i -> lake.partitions("t" + i, 2).table("t" + i, KINDS.get(i % KINDS.size())).id("t" + i, schema(1)));
+        IntStream.range(0, tables)
+                .forEach(i -> lake.partitions("t" + i, 2)
+                        .table("t" + i, KINDS.get(i % KINDS.size()))
+                        .id("t" + i, schema(1)));
         Random dice = new Random(seed);
         Random traffic = new Random(seed);
         ScheduledExecutorService producer = Executors.newSingleThreadScheduledExecutor();
@@ -62,21 +76,34 @@ class ChaosIT {
         assertThat(producer.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
         lake.run().succeeds();
         rows.forEach((table, expected) -> {
-            String extra = Arrays.stream((Files.exists(lake.path(table).resolve(".hoodie")) ? lake.hudi(table) : Stack.SPARK.newSession().table(lake.name(table))).columns()).filter(name -> name.matches("f\\d+")).collect(joining(","));
-            assertThat(lake.read(table, "id, part, concat_ws('+'," + extra + ")")).as(table).containsExactlyInAnyOrderElementsOf(expected);
-            assertThat(lake.letters(table, "decode(value)")).as(table).containsExactlyInAnyOrderElementsOf(poison.getOrDefault(table, List.of()));
+            String extra = Arrays.stream((Files.exists(lake.path(table).resolve(".hoodie"))
+                                    ? lake.hudi(table)
+                                    : Stack.SPARK.newSession().table(lake.name(table)))
+                            .columns())
+                    .filter(name -> name.matches("f\\d+"))
+                    .collect(joining(","));
+            assertThat(lake.read(table, "id, part, concat_ws('+'," + extra + ")"))
+                    .as(table)
+                    .containsExactlyInAnyOrderElementsOf(expected);
+            assertThat(lake.letters(table, "decode(value)"))
+                    .as(table)
+                    .containsExactlyInAnyOrderElementsOf(poison.getOrDefault(table, List.of()));
         });
-        System.out.println("Seed " + seed + ", " + kills + " kills, " + fields + " schemas: " + sent + " records, of which " + poison.values().stream().mapToInt(List::size).sum() + " dead letters, each once");
+        System.out.println(
+                "Seed " + seed + ", " + kills + " kills, " + fields + " schemas: " + sent + " records, of which "
+                        + poison.values().stream().mapToInt(List::size).sum() + " dead letters, each once");
     }
 
     private void interrupt(Child job, int service) {
         int logged = job.err().length();
-        Runnable noticed = () -> job.awaitThat("it meets the outage", () -> job.err().substring(logged).contains("at the next trigger"));
-        List<Runnable> outage = switch (service) {
-            case 0 -> List.of(Stack.BROKER::stop, Stack.BROKER::start);
-            case 1 -> List.of(() -> Stack.REGISTRY.fail(503), Stack.REGISTRY::recover);
-            default -> List.of(Stack.METASTORE::close, Stack.METASTORE::start);
-        };
+        Runnable noticed = () -> job.awaitThat(
+                "it meets the outage", () -> job.err().substring(logged).contains("at the next trigger"));
+        List<Runnable> outage =
+                switch (service) {
+                    case 0 -> List.of(Stack.BROKER::stop, Stack.BROKER::start);
+                    case 1 -> List.of(() -> Stack.REGISTRY.fail(503), Stack.REGISTRY::recover);
+                    default -> List.of(Stack.METASTORE::close, Stack.METASTORE::start);
+                };
         outage.get(0).run();
         try {
             // A new schema makes the job call both the registry and the metastore.
@@ -102,14 +129,23 @@ class ChaosIT {
             value = ("junk " + id).getBytes(UTF_8);
             poison.computeIfAbsent(table, unused -> new ArrayList<>()).add("junk " + id);
         } else {
-            List<String> extra = IntStream.range(0, Math.max(1, fields.get() - random.nextInt(2))).mapToObj(i -> "v" + random.nextInt(1000)).toList();
-            value = lake.avro(table, schema(extra.size()), Stream.concat(Stream.of(id, "p" + id % 3), extra.stream()).toArray());
-            rows.computeIfAbsent(table, unused -> new ArrayList<>()).add(id + "|p" + id % 3 + "|" + String.join("+", extra));
+            List<String> extra = IntStream.range(0, Math.max(1, fields.get() - random.nextInt(2)))
+                    .mapToObj(i -> "v" + random.nextInt(1000))
+                    .toList();
+            value = lake.avro(
+                    table,
+                    schema(extra.size()),
+                    Stream.concat(Stream.of(id, "p" + id % 3), extra.stream()).toArray());
+            rows.computeIfAbsent(table, unused -> new ArrayList<>())
+                    .add(id + "|p" + id % 3 + "|" + String.join("+", extra));
         }
         lake.sendBytes(table, random.nextInt(2), value);
     }
 
     private static Schema schema(int extra) {
-        return Records.schema(Stream.concat(Stream.of("id int", "part string"), IntStream.range(0, extra).mapToObj(i -> "f" + i + " string?")).toArray(String[]::new));
+        return Records.schema(Stream.concat(
+                        Stream.of("id int", "part string"),
+                        IntStream.range(0, extra).mapToObj(i -> "f" + i + " string?"))
+                .toArray(String[]::new));
     }
 }

@@ -1,12 +1,13 @@
 package dev.lakeward.ingest.cli;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import dev.lakeward.testkit.Records;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lakeward.testkit.Records;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** The commands that write nothing. */
 class CommandsIT {
@@ -15,27 +16,50 @@ class CommandsIT {
     @Test
     void checkShowsSettingsColumnsAndTheStart() {
         lake.table("t", "ingest.partition.by=day").events("t", 0, 3);
-        assertThat(lake.run("check").succeeds().out()).contains(lake.db + "_t_config.properties:2", "+ id bigint", "+ day string (partition)", "would start at " + lake.topic("t") + ",0:0, with 3");
+        assertThat(lake.run("check").succeeds().out())
+                .contains(
+                        lake.db + "_t_config.properties:2",
+                        "+ id bigint",
+                        "+ day string (partition)",
+                        "would start at " + lake.topic("t") + ",0:0, with 3");
         assertThat(lake.folder.resolve("lake")).doesNotExist();
         lake.run().succeeds();
         lake.send("t", Records.schema("id long", "day string", "tag string?"), 3L, "d0", "x");
-        assertThat(lake.run("check").succeeds().out()).contains("+ tag string", "would resume at " + lake.topic("t") + ",0:3").doesNotContain("+ id");
+        assertThat(lake.run("check").succeeds().out())
+                .contains("+ tag string", "would resume at " + lake.topic("t") + ",0:3")
+                .doesNotContain("+ id");
         lake.table("u", "ingest.topic=absent").run("check").fails("no topic absent", "1 of 2 tables");
     }
 
     @Test
     void previewShowsTransformedRowsAndEndsOnAnEmptyTopic() {
-        lake.table("t", "ingest.transformer.sql=SELECT id, upper(note) AS loud FROM <SRC>").events("t", 0, 9).table("empty").id("empty", Events.SCHEMA);
-        assertThat(lake.run("preview", "--limit", "3").succeeds().out()).contains("loud", "NOTE 2", "no rows").doesNotContain("NOTE 3");
+        lake.table("t", "ingest.transformer.sql=SELECT id, upper(note) AS loud FROM <SRC>")
+                .events("t", 0, 9)
+                .table("empty")
+                .id("empty", Events.SCHEMA);
+        assertThat(lake.run("preview", "--limit", "3").succeeds().out())
+                .contains("loud", "NOTE 2", "no rows")
+                .doesNotContain("NOTE 3");
         assertThat(lake.folder.resolve("lake")).doesNotExist();
     }
 
     @Test
     void statusShowsLagAndDeadLetters() throws IOException {
-        lake.table("t").events("t", 0, 3).sendText("t", "junk").run("--commit-on-errors").succeeds();
+        lake.table("t")
+                .events("t", 0, 3)
+                .sendText("t", "junk")
+                .run("--commit-on-errors")
+                .succeeds();
         lake.events("t", 3, 8).table("other");
-        JsonNode status = new ObjectMapper().readTree(lake.run("status", "--json", "--tables", lake.name("t")).succeeds().out());
-        assertThat(status).singleElement().satisfies(table -> assertThat(Stream.of("table", "lag", "deadLetters", "position").map(key -> table.get(key).asText())).containsExactly(lake.name("t"), "5", "1", lake.topic("t") + ",0:4"));
+        JsonNode status = new ObjectMapper()
+                .readTree(lake.run("status", "--json", "--tables", lake.name("t"))
+                        .succeeds()
+                        .out());
+        assertThat(status)
+                .singleElement()
+                .satisfies(table -> assertThat(Stream.of("table", "lag", "deadLetters", "position")
+                                .map(key -> table.get(key).asText()))
+                        .containsExactly(lake.name("t"), "5", "1", lake.topic("t") + ",0:4"));
     }
 
     @Test
@@ -46,4 +70,3 @@ class CommandsIT {
         assertThat(lake.run("--help").succeeds().out()).contains("--min-sync-interval-seconds");
     }
 }
-

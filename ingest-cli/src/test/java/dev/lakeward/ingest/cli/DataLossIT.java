@@ -1,17 +1,18 @@
 package dev.lakeward.ingest.cli;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.lakeward.testkit.Unchecked;
-import dev.lakeward.testkit.Records;
-import java.util.Map;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeward.testkit.Records;
+import dev.lakeward.testkit.Unchecked;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Loss is loud, and gaps that are no loss are not. */
 class DataLossIT {
@@ -26,7 +27,10 @@ class DataLossIT {
         Stack.BROKER.expire(lake.topic("t"), 0, 20);
         lake.run().fails("partition 0 offsets 10-19", "ingest.data.loss=skip");
         lake.run(SKIP).succeeds();
-        assertThat(lake.read("t", Events.COLUMNS)).hasSize(20).containsAll(Events.rows(0, 10)).containsAll(Events.rows(20, 30));
+        assertThat(lake.read("t", Events.COLUMNS))
+                .hasSize(20)
+                .containsAll(Events.rows(0, 10))
+                .containsAll(Events.rows(20, 30));
         assertThat(lake.run("status").succeeds().out()).contains("skipped 1 lost ranges");
     }
 
@@ -49,11 +53,13 @@ class DataLossIT {
             producer.initTransactions();
             for (int id = 0; id < 2; id++) {
                 producer.beginTransaction();
-                producer.send(new ProducerRecord<>(lake.topic("t"), Records.framed(lake.id("t", Events.SCHEMA), Events.record(id))));
+                producer.send(new ProducerRecord<>(
+                        lake.topic("t"), Records.framed(lake.id("t", Events.SCHEMA), Events.record(id))));
                 producer.flush();
                 (id == 0 ? (Runnable) producer::commitTransaction : (Runnable) producer::abortTransaction).run();
                 String end = ",0:" + (2 * id + 2);
-                Unchecked.until("the marker is read", () -> lake.run().succeeds().log().contains(end));
+                Unchecked.until(
+                        "the marker is read", () -> lake.run().succeeds().log().contains(end));
             }
         }
         Events.assertRows(lake.read("t", Events.COLUMNS), 0, 1);
@@ -63,12 +69,26 @@ class DataLossIT {
     @Test
     void compactionLeavesGapsAndNoLoss() {
         String topic = lake.db + "-compacted";
-        Stack.BROKER.create(topic, 1, Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"));
+        Stack.BROKER.create(
+                topic, 1, Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"));
         int id = Stack.REGISTRY.register(topic + "-value", Events.SCHEMA);
         String keys = "abbbbcccccd";
-        IntStream.range(0, keys.length()).forEach(n -> Stack.BROKER.send(Stream.of(new ProducerRecord<>(topic, 0, 1000L * n + 1, new byte[] {(byte) keys.charAt(n)}, Records.framed(id, Events.record(n))))));
+        IntStream.range(0, keys.length())
+                .forEach(n -> Stack.BROKER.send(Stream.of(new ProducerRecord<>(
+                        topic,
+                        0,
+                        1000L * n + 1,
+                        new byte[] {(byte) keys.charAt(n)},
+                        Records.framed(id, Events.record(n))))));
         lake.table("t", "ingest.topic=" + topic);
-        Unchecked.until("the topic is compacted", () -> lake.run("preview", "--limit", "20").out().lines().filter(line -> line.contains("|d")).count() == 5);
+        Unchecked.until(
+                "the topic is compacted",
+                () -> lake.run("preview", "--limit", "20")
+                                .out()
+                                .lines()
+                                .filter(line -> line.contains("|d"))
+                                .count()
+                        == 5);
         lake.run("--source-limit", "2").succeeds();
         assertThat(lake.duck("t", "id")).containsExactlyInAnyOrder("0", "4", "9", "10");
     }
@@ -81,4 +101,3 @@ class DataLossIT {
         Events.assertRows(lake.duck("t", Events.COLUMNS), 3, 9);
     }
 }
-

@@ -122,4 +122,3 @@ class ExactlyOnceIT {
         return lake.common("ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"));
     }
 }
-

@@ -81,4 +81,3 @@ public final class FaultyFileSystem extends RawLocalFileSystem {
                 status.getPath());
     }
 }
-

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lakeward.testkit.Unchecked;
 import java.net.URI;
 import java.util.ArrayList;
@@ -8,9 +10,8 @@ import java.util.Properties;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
-import static java.util.stream.Collectors.joining;
-import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.hadoop.hive.serde2.AbstractSerDe;
@@ -55,16 +56,28 @@ record HiveReader(String metastore, Configuration conf) {
     @SuppressWarnings("unchecked")
     private void read(StorageDescriptor storage, Consumer<String> out) throws Exception {
         Properties table = new Properties();
-        table.put("columns", storage.getCols().stream().map(FieldSchema::getName).collect(joining(",")));
-        table.put("columns.types", storage.getCols().stream().map(FieldSchema::getType).collect(joining(":")));
+        table.put(
+                "columns", storage.getCols().stream().map(FieldSchema::getName).collect(joining(",")));
+        table.put(
+                "columns.types",
+                storage.getCols().stream().map(FieldSchema::getType).collect(joining(":")));
         JobConf job = new JobConf(conf);
-        table.forEach((key, value) -> List.of("", "schema.evolution.").forEach(prefix -> job.set(prefix + key, (String) value)));
-        job.set("hive.io.file.readcolumn.ids", IntStream.range(0, storage.getColsSize()).mapToObj(Integer::toString).collect(joining(",")));
+        table.forEach((key, value) ->
+                List.of("", "schema.evolution.").forEach(prefix -> job.set(prefix + key, (String) value)));
+        job.set(
+                "hive.io.file.readcolumn.ids",
+                IntStream.range(0, storage.getColsSize())
+                        .mapToObj(Integer::toString)
+                        .collect(joining(",")));
         job.set("hive.io.file.readcolumn.names", table.getProperty("columns"));
         FileInputFormat.setInputPaths(job, new org.apache.hadoop.fs.Path(storage.getLocation()));
-        AbstractSerDe serde = (AbstractSerDe) Class.forName(storage.getSerdeInfo().getSerializationLib()).getConstructor().newInstance();
+        AbstractSerDe serde =
+                (AbstractSerDe) Class.forName(storage.getSerdeInfo().getSerializationLib())
+                        .getConstructor()
+                        .newInstance();
         serde.initialize(job, table);
-        InputFormat<Object, Writable> format = (InputFormat<Object, Writable>) Class.forName(storage.getInputFormat()).getConstructor().newInstance();
+        InputFormat<Object, Writable> format = (InputFormat<Object, Writable>)
+                Class.forName(storage.getInputFormat()).getConstructor().newInstance();
         for (InputSplit split : format.getSplits(job, 1)) {
             try (RecordReader<Object, Writable> reader = format.getRecordReader(split, job, Reporter.NULL)) {
                 for (Writable value = reader.createValue(); reader.next(reader.createKey(), value); ) {

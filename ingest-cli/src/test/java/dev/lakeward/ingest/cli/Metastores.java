@@ -1,6 +1,5 @@
 package dev.lakeward.ingest.cli;
 
-import org.apache.commons.lang3.ArrayUtils;
 import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.MetastoreServer;
 import dev.lakeward.testkit.Programs;
@@ -10,6 +9,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.ArrayUtils;
+
 /** Starts a real Thrift metastore of each version. */
 final class Metastores {
     static final List<String> VERSIONS = List.of("1.2", "2.3", "3.1", "4.0");
@@ -26,11 +27,40 @@ final class Metastores {
         site.put("metastore.expression.proxy", "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy");
         site.put("metastore.task.threads.always", "org.apache.hadoop.hive.metastore.events.EventCleanerTask");
         if (version.equals("4.0")) {
-            return new ThriftMetastore(folder, Child.javaOn(jars, ArrayUtils.add(javaOptions, "org.apache.hadoop.hive.metastore.HiveMetaStore")), site);
+            return new ThriftMetastore(
+                    folder,
+                    Child.javaOn(jars, ArrayUtils.add(javaOptions, "org.apache.hadoop.hive.metastore.HiveMetaStore")),
+                    site);
         }
         String classes = folder.resolve("classes").toString();
-        Child.start(folder, Map.of(), List.of(Path.of(System.getProperty("java.home"), "bin", "javac").toString(), "--release", "8", "-proc:none", "-cp", jars, "-d", classes, Child.home().resolve("ingest-testkit/src/main/java/dev/lakeward/testkit/MetastoreServer.java").toString())).succeed();
+        Child.start(
+                        folder,
+                        Map.of(),
+                        List.of(
+                                Path.of(System.getProperty("java.home"), "bin", "javac")
+                                        .toString(),
+                                "--release",
+                                "8",
+                                "-proc:none",
+                                "-cp",
+                                jars,
+                                "-d",
+                                classes,
+                                Child.home()
+                                        .resolve(
+                                                "ingest-testkit/src/main/java/dev/lakeward/testkit/MetastoreServer.java")
+                                        .toString()))
+                .succeed();
         String classPath = classes + File.pathSeparator + jars;
-        return new ThriftMetastore(folder, version.equals("1.2") ? List.of(Programs.conda("openjdk=8").resolve("bin/java").toString(), "-cp", classPath, MetastoreServer.class.getName()) : Child.javaOn(classPath, MetastoreServer.class.getName()), site);
+        return new ThriftMetastore(
+                folder,
+                version.equals("1.2")
+                        ? List.of(
+                                Programs.conda("openjdk=8").resolve("bin/java").toString(),
+                                "-cp",
+                                classPath,
+                                MetastoreServer.class.getName())
+                        : Child.javaOn(classPath, MetastoreServer.class.getName()),
+                site);
     }
 }

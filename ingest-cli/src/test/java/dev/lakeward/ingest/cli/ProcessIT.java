@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.Records;
 import dev.lakeward.testkit.ThriftMetastore;
@@ -11,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The real launcher and jar, in processes of their own. */
 class ProcessIT {
     private final Lake lake = new Lake();
@@ -25,7 +27,12 @@ class ProcessIT {
         try (Child job = lake.launch("--continuous", "--source-limit", "20")) {
             job.awaitThat("it commits", () -> job.err().contains("committed"));
             assertThat(job.terminate()).as(job.err()).isZero();
-            assertThat(job.out().lines()).hasSize(2).last().asString().startsWith(lake.name("t")).endsWith("ok");
+            assertThat(job.out().lines())
+                    .hasSize(2)
+                    .last()
+                    .asString()
+                    .startsWith(lake.name("t"))
+                    .endsWith("ok");
             assertThat(job.err().lines()).allMatch(line -> line.matches("\\S+Z INFO .*"));
         }
         lake.run().succeeds();
@@ -36,11 +43,33 @@ class ProcessIT {
     void sparkSubmitNeedsOnlyTheJarAndNamesAMissingHudiBundle() throws IOException {
         Path spark = Files.createDirectories(lake.folder.resolve("spark"));
         Files.createSymbolicLink(spark.resolve("jars"), Child.home().resolve("local-spark/target/jars"));
-        Files.writeString(spark.resolve("hive-site.xml"), ThriftMetastore.siteXml(Map.of("hive.metastore.uris", Stack.METASTORE.uri())));
-        int id = Stack.REGISTRY.register(lake.topic("proto") + "-value", "PROTOBUF", "syntax = \"proto3\"; message M { int64 id = 1; }");
-        lake.common("hive.metastore.uris=").table("t", "ingest.format=orc", "ingest.partition.by=n:id % 40").events("t", 0, 100).table("h", "ingest.format=hudi").table("proto", "ingest.source=protobuf").sendBytes("proto", 0, Records.framed(id, new byte[] {0, 8, 7}));
-        List<String> submit = Child.javaOn(spark + File.pathSeparator + spark.resolve("jars") + "/*", "org.apache.spark.deploy.SparkSubmit", "--master", "local-cluster[1,2,1024]", "--conf", "spark.ui.enabled=false", Child.home().resolve("ingest-cli/target/ingest-cli.jar").toString());
-        try (Child job = Child.start(lake.folder, Map.of("SPARK_HOME", spark.toString(), "SPARK_SCALA_VERSION", scala.util.Properties.versionNumberString().substring(0, 4)), Stream.concat(submit.stream(), lake.arguments().stream()).toList())) {
+        Files.writeString(
+                spark.resolve("hive-site.xml"),
+                ThriftMetastore.siteXml(Map.of("hive.metastore.uris", Stack.METASTORE.uri())));
+        int id = Stack.REGISTRY.register(
+                lake.topic("proto") + "-value", "PROTOBUF", "syntax = \"proto3\"; message M { int64 id = 1; }");
+        lake.common("hive.metastore.uris=")
+                .table("t", "ingest.format=orc", "ingest.partition.by=n:id % 40")
+                .events("t", 0, 100)
+                .table("h", "ingest.format=hudi")
+                .table("proto", "ingest.source=protobuf")
+                .sendBytes("proto", 0, Records.framed(id, new byte[] {0, 8, 7}));
+        List<String> submit = Child.javaOn(
+                spark + File.pathSeparator + spark.resolve("jars") + "/*",
+                "org.apache.spark.deploy.SparkSubmit",
+                "--master",
+                "local-cluster[1,2,1024]",
+                "--conf",
+                "spark.ui.enabled=false",
+                Child.home().resolve("ingest-cli/target/ingest-cli.jar").toString());
+        try (Child job = Child.start(
+                lake.folder,
+                Map.of(
+                        "SPARK_HOME",
+                        spark.toString(),
+                        "SPARK_SCALA_VERSION",
+                        scala.util.Properties.versionNumberString().substring(0, 4)),
+                Stream.concat(submit.stream(), lake.arguments().stream()).toList())) {
             new Outcome(job.exit(), job.out(), job.err()).fails("--packages org.apache.hudi:hudi-spark");
         }
         Events.assertRows(lake.select("t", Events.COLUMNS), 0, 100);

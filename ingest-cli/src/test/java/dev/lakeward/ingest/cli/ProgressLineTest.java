@@ -1,15 +1,23 @@
 package dev.lakeward.ingest.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakeward.ingest.model.TableName;
 import dev.lakeward.ingest.run.TableReport;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ProgressLineTest {
     @Test
     void theTimeLeftFollowsFromThePaceSoFar() {
-        assertThat(ProgressLine.text(List.of(report(TableReport.State.DONE, 100, 0), report(TableReport.State.RUNNING, 150, 750), report(TableReport.State.STOPPED, 0, 9999)), Duration.ofSeconds(30))).isEqualTo("[#####...............]  25%  250/1000 records  2/3 tables  1:30 left");
+        assertThat(ProgressLine.text(
+                        List.of(
+                                report(TableReport.State.DONE, 100, 0),
+                                report(TableReport.State.RUNNING, 150, 750),
+                                report(TableReport.State.STOPPED, 0, 9999)),
+                        Duration.ofSeconds(30)))
+                .isEqualTo("[#####...............]  25%  250/1000 records  2/3 tables  1:30 left");
     }
 
     private static TableReport report(TableReport.State state, long done, long lag) {

@@ -1,6 +1,5 @@
 package dev.lakeward.ingest.cli;
 
-import java.util.function.Supplier;
 import dev.lakeward.testkit.Broker;
 import dev.lakeward.testkit.ReaderSpark;
 import dev.lakeward.testkit.SchemaRegistry;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.function.Supplier;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.apache.logging.log4j.core.layout.PatternLayout;
@@ -45,20 +45,20 @@ final class Stack {
 
     /** Runs Spark SQL through the metastore, as a reader in UTC: ORC's readers take its timestamps for local time. */
     static List<String> sql(String statement) {
-return inUtc(() -> {
-Dataset<Row> result = SPARK.newSession().sql(statement);
-SPARK.sharedState().cacheManager().clearCache();
-return result.columns().length == 0 ? List.of() : ReaderSpark.rows(result);
-});
-}
+        return inUtc(() -> {
+            Dataset<Row> result = SPARK.newSession().sql(statement);
+            SPARK.sharedState().cacheManager().clearCache();
+            return result.columns().length == 0 ? List.of() : ReaderSpark.rows(result);
+        });
+    }
 
-static List<String> inUtc(Supplier<List<String>> reader) {
-TimeZone zone = TimeZone.getDefault();
-TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
-try {
-return reader.get();
-} finally {
-TimeZone.setDefault(zone);
-}
-}
+    static List<String> inUtc(Supplier<List<String>> reader) {
+        TimeZone zone = TimeZone.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+        try {
+            return reader.get();
+        } finally {
+            TimeZone.setDefault(zone);
+        }
+    }
 }

@@ -14,24 +14,71 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+
 /** A file system other than the local disk, on loopback. */
 record Store(String root, Map<String, String> settings, AutoCloseable server) implements AutoCloseable {
     static Store hdfs(Path folder) throws IOException {
         Configuration conf = new Configuration();
         conf.set("dfs.permissions.enabled", "false");
-        org.apache.hadoop.hdfs.MiniDFSCluster cluster = new org.apache.hadoop.hdfs.MiniDFSCluster.Builder(conf, folder.toFile()).build();
+        org.apache.hadoop.hdfs.MiniDFSCluster cluster =
+                new org.apache.hadoop.hdfs.MiniDFSCluster.Builder(conf, folder.toFile()).build();
         return new Store("hdfs://127.0.0.1:" + cluster.getNameNodePort(), Map.of(), cluster);
     }
 
     static Store s3(Path folder) throws IOException {
         int port = Ports.free();
-        Files.writeString(Files.createDirectories(folder).resolve("s3.json"), "{'identities':[{'name':'lake','credentials':[{'accessKey':'lake-access','secretKey':'lake-secret'}],'actions':['Admin','Read','Write','List']}]}".replace('\'', '"'));
-        List<String> command = new ArrayList<>(List.of(Programs.conda("seaweedfs").resolve("bin/weed").toString(), "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=100", "-s3", "-s3.config=s3.json", "-s3.port=" + port, "-s3.port.iceberg=0"));
-        Stream.of("master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc").forEach(flag -> command.add("-" + flag + "=" + Ports.free()));
+        Files.writeString(
+                Files.createDirectories(folder).resolve("s3.json"),
+                "{'identities':[{'name':'lake','credentials':[{'accessKey':'lake-access','secretKey':'lake-secret'}],'actions':['Admin','Read','Write','List']}]}"
+                        .replace('\'', '"'));
+        List<String> command = new ArrayList<>(List.of(
+                Programs.conda("seaweedfs").resolve("bin/weed").toString(),
+                "server",
+                "-dir=.",
+                "-ip=127.0.0.1",
+                "-ip.bind=127.0.0.1",
+                "-master.telemetry=false",
+                "-master.volumeSizeLimitMB=64",
+                "-volume.max=100",
+                "-s3",
+                "-s3.config=s3.json",
+                "-s3.port=" + port,
+                "-s3.port.iceberg=0"));
+        Stream.of(
+                        "master.port",
+                        "master.port.grpc",
+                        "volume.port",
+                        "volume.port.grpc",
+                        "filer.port",
+                        "filer.port.grpc",
+                        "s3.port.grpc")
+                .forEach(flag -> command.add("-" + flag + "=" + Ports.free()));
         Child weed = Child.start(folder, Map.of(), command);
         weed.awaitThat("S3 listens", () -> Ports.isOpen(port));
-        com.amazonaws.services.s3.AmazonS3ClientBuilder.standard().withEndpointConfiguration(new com.amazonaws.client.builder.AwsClientBuilder.EndpointConfiguration("http://127.0.0.1:" + port, "us-east-1")).withPathStyleAccessEnabled(true).withCredentials(new com.amazonaws.auth.AWSStaticCredentialsProvider(new com.amazonaws.auth.BasicAWSCredentials("lake-access", "lake-secret"))).build().createBucket("lake" + port);
-        return new Store("s3a://lake" + port, Map.of("fs.s3a.endpoint", "http://127.0.0.1:" + port, "fs.s3a.path.style.access", "true", "fs.s3a.connection.ssl.enabled", "false", "fs.s3a.access.key", "lake-access", "fs.s3a.secret.key", "lake-secret", "fs.s3a.aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider"), weed);
+        com.amazonaws.services.s3.AmazonS3ClientBuilder.standard()
+                .withEndpointConfiguration(new com.amazonaws.client.builder.AwsClientBuilder.EndpointConfiguration(
+                        "http://127.0.0.1:" + port, "us-east-1"))
+                .withPathStyleAccessEnabled(true)
+                .withCredentials(new com.amazonaws.auth.AWSStaticCredentialsProvider(
+                        new com.amazonaws.auth.BasicAWSCredentials("lake-access", "lake-secret")))
+                .build()
+                .createBucket("lake" + port);
+        return new Store(
+                "s3a://lake" + port,
+                Map.of(
+                        "fs.s3a.endpoint",
+                        "http://127.0.0.1:" + port,
+                        "fs.s3a.path.style.access",
+                        "true",
+                        "fs.s3a.connection.ssl.enabled",
+                        "false",
+                        "fs.s3a.access.key",
+                        "lake-access",
+                        "fs.s3a.secret.key",
+                        "lake-secret",
+                        "fs.s3a.aws.credentials.provider",
+                        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider"),
+                weed);
     }
 
     Configuration conf() {
@@ -51,7 +98,9 @@ record Store(String root, Map<String, String> settings, AutoCloseable server) im
     /** Copies a test's configuration here, and gives the common file's URI. */
     String upload(Lake lake) throws IOException {
         for (File file : lake.folder.toFile().listFiles((folder, name) -> name.endsWith(".properties"))) {
-            files().copyFromLocalFile(new org.apache.hadoop.fs.Path(file.toURI()), path("config/" + lake.db + "/" + file.getName()));
+            files().copyFromLocalFile(
+                            new org.apache.hadoop.fs.Path(file.toURI()),
+                            path("config/" + lake.db + "/" + file.getName()));
         }
         return path("config/" + lake.db + "/common.properties").toString();
     }

@@ -1,42 +1,64 @@
 package dev.lakeward.ingest.cli;
 
-import org.apache.spark.sql.functions;
-import org.junit.jupiter.api.Test;
-import org.apache.spark.sql.Dataset;
-import org.apache.avro.Schema;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.spark.sql.Row;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakeward.ingest.Transformer;
 import dev.lakeward.testkit.Records;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TransformersIT {
-    private static final Schema ROW = Records.schema("id int", "at {'type':'record','name':'At','fields':[{'name':'city','type':'string'}]}");
+    private static final Schema ROW =
+            Records.schema("id int", "at {'type':'record','name':'At','fields':[{'name':'city','type':'string'}]}");
     private static final String HUDI = "org.apache.hudi.utilities.transform.";
     private final Lake lake = new Lake();
 
     /** A user's own. */
     public static final class Stamp implements Transformer {
         @Override
-        public Dataset<Row> apply(Dataset<Row> rows, Map<String, String> properties) { return rows.withColumn("stamp", functions.lit(properties.get("hoodie.my.stamp"))); }
+        public Dataset<Row> apply(Dataset<Row> rows, Map<String, String> properties) {
+            return rows.withColumn("stamp", functions.lit(properties.get("hoodie.my.stamp")));
+        }
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"parquet", "orc", "hudi"})
     void theyRunInOrderForEverySink(String format) {
-        lake.write("clean.sql", "\uFEFF-- first; a view\r\nCREATE TEMP VIEW v AS SELECT * FROM <SRC> WHERE id > 1;\r\nSELECT id, concat(at_city, ';') AS city FROM v;\r\n");
-        lake.table("t", "ingest.format=" + format, "ingest.key=id", "hoodie.my.stamp=s", "hoodie.streamer.transformer.sql.file=clean.sql", "hoodie.deltastreamer.transformer.sql=SELECT id, upper(city) AS city FROM <SRC>");
-        IntStream.of(1, 2).forEach(id -> lake.send("t", ROW, id, Records.record(ROW.getField("at").schema(), "oslo")));
-        lake.run("--transformer-class", HUDI + "FlatteningTransformer," + HUDI + "SqlFileBasedTransformer," + HUDI + "SqlQueryBasedTransformer," + Stamp.class.getName()).succeeds();
+        lake.write(
+                "clean.sql",
+                "\uFEFF-- first; a view\r\nCREATE TEMP VIEW v AS SELECT * FROM <SRC> WHERE id > 1;\r\nSELECT id, concat(at_city, ';') AS city FROM v;\r\n");
+        lake.table(
+                "t",
+                "ingest.format=" + format,
+                "ingest.key=id",
+                "hoodie.my.stamp=s",
+                "hoodie.streamer.transformer.sql.file=clean.sql",
+                "hoodie.deltastreamer.transformer.sql=SELECT id, upper(city) AS city FROM <SRC>");
+        IntStream.of(1, 2)
+                .forEach(id -> lake.send(
+                        "t", ROW, id, Records.record(ROW.getField("at").schema(), "oslo")));
+        lake.run(
+                        "--transformer-class",
+                        HUDI + "FlatteningTransformer," + HUDI + "SqlFileBasedTransformer," + HUDI
+                                + "SqlQueryBasedTransformer," + Stamp.class.getName())
+                .succeeds();
         assertThat(lake.read("t", "id, city, stamp")).containsExactly("2|OSLO;|s");
     }
 
     @Test
     void aMistakeInSqlIsNamed() {
-        lake.table("t", "ingest.transformer.sql=SELECT nope FROM <SRC>").events("t", 0, 1).table("u", "ingest.partition.by=p:to_dat(day)").events("u", 0, 1).run().fails("`nope`", "p:to_dat(day)");
+        lake.table("t", "ingest.transformer.sql=SELECT nope FROM <SRC>")
+                .events("t", 0, 1)
+                .table("u", "ingest.partition.by=p:to_dat(day)")
+                .events("u", 0, 1)
+                .run()
+                .fails("`nope`", "p:to_dat(day)");
     }
 }
-

@@ -1,5 +1,8 @@
 package dev.lakeward.ingest.cli;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.Ports;
@@ -21,8 +24,11 @@ import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
+import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -32,11 +38,6 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.hadoop.hive.metastore.api.Table;
-import org.apache.hadoop.hive.metastore.api.SerDeInfo;
-import org.apache.hadoop.hive.metastore.api.Database;
 
 /** One contract for every metastore and store. CI runs 2.3 on HDFS; {@code bin/trial warehouses} runs all. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -53,7 +54,9 @@ class WarehouseIT {
 
     static Stream<String> warehouses() {
         String chosen = System.getProperty("warehouses", "2.3/hdfs");
-        return chosen.equals("all") ? Metastores.VERSIONS.stream().flatMap(version -> Stream.of(version + "/hdfs", version + "/s3")) : Stream.of(chosen.split(","));
+        return chosen.equals("all")
+                ? Metastores.VERSIONS.stream().flatMap(version -> Stream.of(version + "/hdfs", version + "/s3"))
+                : Stream.of(chosen.split(","));
     }
 
     @BeforeParameterizedClassInvocation
@@ -73,23 +76,65 @@ class WarehouseIT {
 
     @BeforeEach
     void configure() {
-        lake = new Lake().common("hive.metastore.uris=thrift://127.0.0.1:" + Ports.free() + "," + metastore.uri(), "ingest.base.path.prefix=" + store.path("lake"), "ingest.partition.by=day");
+        lake = new Lake()
+                .common(
+                        "hive.metastore.uris=thrift://127.0.0.1:" + Ports.free() + "," + metastore.uri(),
+                        "ingest.base.path.prefix=" + store.path("lake"),
+                        "ingest.partition.by=day");
         store.settings().forEach((key, value) -> lake.common(key + "=" + value));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"parquet", "orc"})
     void hiveReadsEveryTypeAndNewColumnsInOldPartitions(String format) throws IOException {
-        String[] fields = {"day string", "b boolean", "f float", "m {'type':'bytes','logicalType':'decimal','precision':20,'scale':3}", "d {'type':'int','logicalType':'date'}", "ts {'type':'long','logicalType':'timestamp-micros'}", "a {'type':'array','items':'long'}", "kv {'type':'map','values':'double'}", "s {'type':'record','name':'S','fields':[{'name':'x','type':'string'}]}", "tag string?"};
+        String[] fields = {
+            "day string",
+            "b boolean",
+            "f float",
+            "m {'type':'bytes','logicalType':'decimal','precision':20,'scale':3}",
+            "d {'type':'int','logicalType':'date'}",
+            "ts {'type':'long','logicalType':'timestamp-micros'}",
+            "a {'type':'array','items':'long'}",
+            "kv {'type':'map','values':'double'}",
+            "s {'type':'record','name':'S','fields':[{'name':'x','type':'string'}]}",
+            "tag string?"
+        };
         Schema old = Records.schema(Arrays.copyOf(fields, 9));
-        lake.table("t", "ingest.format=" + format).send("t", old, "a/b", true, 1.5f, ByteBuffer.wrap(BigInteger.valueOf(-12345).toByteArray()), 19783, 1709294400123456L, List.of(1L, 2L), Map.of("k", 0.25), Records.record(old.getField("s").schema(), "茶"));
+        lake.table("t", "ingest.format=" + format)
+                .send(
+                        "t",
+                        old,
+                        "a/b",
+                        true,
+                        1.5f,
+                        ByteBuffer.wrap(BigInteger.valueOf(-12345).toByteArray()),
+                        19783,
+                        1709294400123456L,
+                        List.of(1L, 2L),
+                        Map.of("k", 0.25),
+                        Records.record(old.getField("s").schema(), "茶"));
         lake.run("--props", store.upload(lake)).succeeds();
         fields[8] = fields[8].replace("]}", ",{'name':'y','type':'int'}]}");
         Schema next = Records.schema(fields);
-        lake.send("t", next, "a/b", false, 0f, ByteBuffer.wrap(new byte[] {1}), 0, 0L, List.of(3L), Map.of("j", 1.0), Records.record(next.getField("s").schema(), "", 7), "new").run().succeeds();
-        assertThat(hive.rows(lake.db, "t")).containsExactlyInAnyOrder(
-                "[a/b]{'b':true,'f':1.5,'m':-12.345,'d':'2024-03-01','ts':'2024-03-01 12:00:00.123456','a':[1,2],'kv':{'k':0.25},'s':{'x':'茶','y':null},'tag':null}",
-                "[a/b]{'b':false,'f':0.0,'m':0.001,'d':'1970-01-01','ts':'1970-01-01 00:00:00','a':[3],'kv':{'j':1.0},'s':{'x':'','y':7},'tag':'new'}");
+        lake.send(
+                        "t",
+                        next,
+                        "a/b",
+                        false,
+                        0f,
+                        ByteBuffer.wrap(new byte[] {1}),
+                        0,
+                        0L,
+                        List.of(3L),
+                        Map.of("j", 1.0),
+                        Records.record(next.getField("s").schema(), "", 7),
+                        "new")
+                .run()
+                .succeeds();
+        assertThat(hive.rows(lake.db, "t"))
+                .containsExactlyInAnyOrder(
+                        "[a/b]{'b':true,'f':1.5,'m':-12.345,'d':'2024-03-01','ts':'2024-03-01 12:00:00.123456','a':[1,2],'kv':{'k':0.25},'s':{'x':'茶','y':null},'tag':null}",
+                        "[a/b]{'b':false,'f':0.0,'m':0.001,'d':'1970-01-01','ts':'1970-01-01 00:00:00','a':[3],'kv':{'j':1.0},'s':{'x':'','y':7},'tag':'new'}");
     }
 
     @Test
@@ -100,9 +145,17 @@ class WarehouseIT {
             client.create_table(orcTable("acid", Map.of("transactional", "true")));
             return true;
         });
-        lake.table("t").send("t", Records.schema("day int", "v string", "c string", "n int"), 7, "abc", "x", 5).run().succeeds();
+        lake.table("t")
+                .send("t", Records.schema("day int", "v string", "c string", "n int"), 7, "abc", "x", 5)
+                .run()
+                .succeeds();
         assertThat(hive.rows(lake.db, "t")).containsExactly("[7]{'v':'abc','c':'x ','n':5}");
-        assertThat(hive.<List<FieldSchema>>call(client -> client.get_partitions(lake.db, "t", (short) 1).get(0).getSd().getCols())).map(FieldSchema::getType).containsExactly("varchar(3)", "char(2)", "int");
+        assertThat(hive.<List<FieldSchema>>call(client -> client.get_partitions(lake.db, "t", (short) 1)
+                        .get(0)
+                        .getSd()
+                        .getCols()))
+                .map(FieldSchema::getType)
+                .containsExactly("varchar(3)", "char(2)", "int");
         lake.table("acid").events("acid", 0, 1).run().fails("transactional");
     }
 
@@ -128,14 +181,24 @@ class WarehouseIT {
     @Test
     void aKillInMidPublishIsFinishedByTheNextStart() throws IOException {
         lake.table("t", "ingest.partition.by=n:id % 80").events("t", 0, 160);
-        lake.environment.put("LAKEWARD_CLASSPATH", Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator)).filter(jar -> jar.matches(".*/(hadoop-aws|aws-java-sdk|jmespath|ion-java|jackson-dataformat-cbor)[^/]*")).collect(joining(":")));
+        lake.environment.put(
+                "LAKEWARD_CLASSPATH",
+                Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+                        .filter(jar -> jar.matches(
+                                ".*/(hadoop-aws|aws-java-sdk|jmespath|ion-java|jackson-dataformat-cbor)[^/]*"))
+                        .collect(joining(":")));
         String table = "lake/" + lake.db + "/t/";
         try (Child job = lake.launch()) {
             job.awaitThat("a file is published", () -> store.files().exists(store.path(table + "n=1")));
         }
-        assertThat(store.files().globStatus(store.path(table + "_ingest/log/*1.*"))).extracting(file -> file.getPath().getName()).containsExactly("000000000000000001.json");
+        assertThat(store.files().globStatus(store.path(table + "_ingest/log/*1.*")))
+                .extracting(file -> file.getPath().getName())
+                .containsExactly("000000000000000001.json");
         lake.run().succeeds();
-        assertThat(hive.rows(lake.db, "t")).map(row -> Integer.valueOf(row.replaceAll(".*'id':(\\d+).*", "$1"))).containsExactlyInAnyOrderElementsOf(IntStream.range(0, 160).boxed().toList());
+        assertThat(hive.rows(lake.db, "t"))
+                .map(row -> Integer.valueOf(row.replaceAll(".*'id':(\\d+).*", "$1")))
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, 160).boxed().toList());
     }
 
     @Test
@@ -144,7 +207,14 @@ class WarehouseIT {
         ExecutorService writers = Executors.newFixedThreadPool(8);
         for (int round = 0; round < 10; round++) {
             org.apache.hadoop.fs.Path path = store.path(lake.db + "/race" + round);
-            List<String> winners = Unchecked.get(() -> writers.invokeAll(IntStream.range(0, 8).<Callable<String>>mapToObj(writer -> () -> storage.createOnce(path, "w" + writer) ? "w" + writer : "").toList())).stream().map(result -> Unchecked.get(result::get)).filter(name -> !name.isEmpty()).toList();
+            List<String> winners = Unchecked.get(() -> writers.invokeAll(IntStream.range(0, 8)
+                            .<Callable<String>>mapToObj(
+                                    writer -> () -> storage.createOnce(path, "w" + writer) ? "w" + writer : "")
+                            .toList()))
+                    .stream()
+                    .map(result -> Unchecked.get(result::get))
+                    .filter(name -> !name.isEmpty())
+                    .toList();
             assertThat(winners).containsExactly(storage.readText(path).orElseThrow());
         }
         writers.shutdown();
@@ -153,19 +223,52 @@ class WarehouseIT {
     @Test
     void hudiWritesHereAndSyncsWhereItsClientReaches() {
         boolean reached = !warehouse.matches("(1.2|4.0).*");
-        lake.table("t", "ingest.format=hudi", "ingest.key=id").events("t", 0, 4).run().succeeds();
+        lake.table("t", "ingest.format=hudi", "ingest.key=id")
+                .events("t", 0, 4)
+                .run()
+                .succeeds();
         lake.events("t", 2, 6).run().succeeds();
-        Events.assertRows(ReaderSpark.rows(Stack.SPARK.read().format("hudi").load(store.path("lake/" + lake.db + "/t").toString()).select("id", "day", "note")), 0, 6);
+        Events.assertRows(
+                ReaderSpark.rows(Stack.SPARK
+                        .read()
+                        .format("hudi")
+                        .load(store.path("lake/" + lake.db + "/t").toString())
+                        .select("id", "day", "note")),
+                0,
+                6);
         lake.run("--enable-sync").exits(reached ? 0 : 1, reached ? "" : "Hudi's sync");
         if (reached) {
-            assertThat(hive.<List<String>>call(client -> client.get_partition_names(lake.db, "t", (short) -1))).containsExactly("day=d0", "day=d1", "day=d2");
+            assertThat(hive.<List<String>>call(client -> client.get_partition_names(lake.db, "t", (short) -1)))
+                    .containsExactly("day=d0", "day=d1", "day=d2");
         }
     }
 
     private Table orcTable(String name, Map<String, String> parameters) {
         String orc = "org.apache.hadoop.hive.ql.io.orc.Orc";
         boolean external = parameters.containsKey("EXTERNAL");
-        StorageDescriptor storage = new StorageDescriptor(List.of(new FieldSchema("v", "varchar(3)", null), new FieldSchema("c", "char(2)", null)), external ? store.path("own/" + lake.db).toString() : null, orc + "InputFormat", orc + "OutputFormat", false, external ? -1 : 2, new SerDeInfo(null, orc + "Serde", Map.of()), external ? List.of() : List.of("v"), List.of(), Map.of());
-        return new Table(name, lake.db, "user", 0, 0, 0, storage, List.of(new FieldSchema("day", "int", null)), parameters, null, null, external ? "EXTERNAL_TABLE" : "MANAGED_TABLE");
+        StorageDescriptor storage = new StorageDescriptor(
+                List.of(new FieldSchema("v", "varchar(3)", null), new FieldSchema("c", "char(2)", null)),
+                external ? store.path("own/" + lake.db).toString() : null,
+                orc + "InputFormat",
+                orc + "OutputFormat",
+                false,
+                external ? -1 : 2,
+                new SerDeInfo(null, orc + "Serde", Map.of()),
+                external ? List.of() : List.of("v"),
+                List.of(),
+                Map.of());
+        return new Table(
+                name,
+                lake.db,
+                "user",
+                0,
+                0,
+                0,
+                storage,
+                List.of(new FieldSchema("day", "int", null)),
+                parameters,
+                null,
+                null,
+                external ? "EXTERNAL_TABLE" : "MANAGED_TABLE");
     }
 }

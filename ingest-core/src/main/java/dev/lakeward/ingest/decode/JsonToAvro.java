@@ -1,11 +1,10 @@
 package dev.lakeward.ingest.decode;
 
-import com.squareup.wire.schema.Field;
-import java.io.ByteArrayOutputStream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.lakeward.ingest.model.BadValue;
 import dev.lakeward.ingest.schema.Names;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;

@@ -201,4 +201,3 @@ public final class Brokers implements AutoCloseable {
         }
     }
 }
-

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.config;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.testkit.Unchecked;
 import java.nio.file.Files;
@@ -8,15 +10,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** A configuration folder with the one table {@code db.t}. */
 public record Folder(Path path) {
-    static final String COMMON = "ingest.tables=db.t\nbootstrap.servers=127.0.0.1:9\nschema.registry.url=http://127.0.0.1:9\ningest.base.path.prefix=/lake\n";
+    static final String COMMON =
+            "ingest.tables=db.t\nbootstrap.servers=127.0.0.1:9\nschema.registry.url=http://127.0.0.1:9\ningest.base.path.prefix=/lake\n";
     static final String TABLE = "db_t_config.properties";
 
     /** The table's configuration, when its file has these lines beside the topic. */
     public TableConfig table(String... lines) {
-        TableSetup setup = write("common.properties", COMMON).write(TABLE, "ingest.topic=t\n" + String.join("\n", lines)).load(List.of(), List.of());
+        TableSetup setup = write("common.properties", COMMON)
+                .write(TABLE, "ingest.topic=t\n" + String.join("\n", lines))
+                .load(List.of(), List.of());
         assertThat(setup.problems()).isEmpty();
         return setup.config();
     }
@@ -27,7 +32,18 @@ public record Folder(Path path) {
     }
 
     TableSetup load(List<Invocation.Given> flags, List<Invocation.Given> overrides) {
-        return new ConfigLoader(new Invocation(path.resolve("common.properties").toString(), flags, overrides, Set.of(), Map.of("PASS", "from-the-env")), new Storage(new Configuration(false)), kafka -> List.of()).load().tables().get(0);
+        return new ConfigLoader(
+                        new Invocation(
+                                path.resolve("common.properties").toString(),
+                                flags,
+                                overrides,
+                                Set.of(),
+                                Map.of("PASS", "from-the-env")),
+                        new Storage(new Configuration(false)),
+                        kafka -> List.of())
+                .load()
+                .tables()
+                .get(0);
     }
 
     TableSetup load() {

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.decode;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakeward.ingest.model.SchemaText;
 import dev.lakeward.testkit.Records;
 import java.io.IOException;
@@ -19,10 +21,17 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DecoderFactory;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** For random schemas and values, we read what Avro's own reader does. */
 class AvroProperties {
-    private static final List<Schema.Type> PRIMITIVES = List.of(Schema.Type.BOOLEAN, Schema.Type.INT, Schema.Type.LONG, Schema.Type.FLOAT, Schema.Type.DOUBLE, Schema.Type.STRING, Schema.Type.BYTES);
+    private static final List<Schema.Type> PRIMITIVES = List.of(
+            Schema.Type.BOOLEAN,
+            Schema.Type.INT,
+            Schema.Type.LONG,
+            Schema.Type.FLOAT,
+            Schema.Type.DOUBLE,
+            Schema.Type.STRING,
+            Schema.Type.BYTES);
 
     @Property(tries = 300, seed = "1")
     void weAgreeWithAvroAndSurviveMutations(@ForAll long seed) throws IOException {
@@ -32,14 +41,25 @@ class AvroProperties {
         int bad = 0;
         for (Object value : new org.apache.avro.util.RandomData(schema, 3, seed)) {
             byte[] bytes = Records.bare(schema, value);
-            assertThat(ours.read(bytes)).isEqualTo(plain(schema, new GenericDatumReader<>(schema).read(null, DecoderFactory.get().binaryDecoder(bytes, null))));
+            assertThat(ours.read(bytes))
+                    .isEqualTo(plain(
+                            schema,
+                            new GenericDatumReader<>(schema)
+                                    .read(null, DecoderFactory.get().binaryDecoder(bytes, null))));
             bad += ours.readMutations(bytes, random);
         }
         assertThat(bad).isPositive();
     }
 
     private static Schema record(Random random, int depth) {
-        return Schema.createRecord(name(random), null, null, false, IntStream.rangeClosed(0, random.nextInt(5)).mapToObj(i -> new Schema.Field("f" + i, any(random, depth - 1))).toList());
+        return Schema.createRecord(
+                name(random),
+                null,
+                null,
+                false,
+                IntStream.rangeClosed(0, random.nextInt(5))
+                        .mapToObj(i -> new Schema.Field("f" + i, any(random, depth - 1)))
+                        .toList());
     }
 
     private static Schema any(Random random, int depth) {
@@ -47,7 +67,9 @@ class AvroProperties {
             return single(random, depth);
         }
         Map<Schema.Type, Schema> branches = new LinkedHashMap<>();
-        IntStream.rangeClosed(0, random.nextInt(3)).mapToObj(i -> single(random, depth)).forEach(branch -> branches.put(branch.getType(), branch));
+        IntStream.rangeClosed(0, random.nextInt(3))
+                .mapToObj(i -> single(random, depth))
+                .forEach(branch -> branches.put(branch.getType(), branch));
         List<Schema> union = new ArrayList<>(branches.values());
         union.add(random.nextInt(union.size() + 1), Schema.create(Schema.Type.NULL));
         return Schema.createUnion(union);
@@ -69,22 +91,36 @@ class AvroProperties {
     }
 
     private static Object plain(Schema schema, Object value) {
-        return value == null ? null : switch (schema.getType()) {
-            case RECORD -> schema.getFields().stream().map(field -> plain(field.schema(), ((GenericRecord) value).get(field.pos()))).toList();
-            case ARRAY -> ((List<?>) value).stream().map(element -> plain(schema.getElementType(), element)).toList();
-            case MAP -> {
-                Map<Object, Object> entries = new HashMap<>();
-                ((Map<?, ?>) value).forEach((key, element) -> entries.put(key.toString(), plain(schema.getValueType(), element)));
-                yield entries;
-            }
-            case UNION -> {
-                Schema chosen = schema.getTypes().get(GenericData.get().resolveUnion(schema, value));
-                List<Object> members = schema.getTypes().stream().filter(branch -> !branch.isNullable()).map(branch -> branch == chosen ? plain(branch, value) : null).toList();
-                yield members.size() == 1 ? members.get(0) : members;
-            }
-            case STRING, ENUM -> value.toString();
-            case FIXED -> ByteBuffer.wrap(((GenericFixed) value).bytes());
-            default -> value;
-        };
+        return value == null
+                ? null
+                : switch (schema.getType()) {
+                    case RECORD ->
+                        schema.getFields().stream()
+                                .map(field -> plain(field.schema(), ((GenericRecord) value).get(field.pos())))
+                                .toList();
+                    case ARRAY ->
+                        ((List<?>) value)
+                                .stream()
+                                        .map(element -> plain(schema.getElementType(), element))
+                                        .toList();
+                    case MAP -> {
+                        Map<Object, Object> entries = new HashMap<>();
+                        ((Map<?, ?>) value)
+                                .forEach((key, element) ->
+                                        entries.put(key.toString(), plain(schema.getValueType(), element)));
+                        yield entries;
+                    }
+                    case UNION -> {
+                        Schema chosen = schema.getTypes().get(GenericData.get().resolveUnion(schema, value));
+                        List<Object> members = schema.getTypes().stream()
+                                .filter(branch -> !branch.isNullable())
+                                .map(branch -> branch == chosen ? plain(branch, value) : null)
+                                .toList();
+                        yield members.size() == 1 ? members.get(0) : members;
+                    }
+                    case STRING, ENUM -> value.toString();
+                    case FIXED -> ByteBuffer.wrap(((GenericFixed) value).bytes());
+                    default -> value;
+                };
     }
 }

@@ -17,11 +17,27 @@ import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.types.UTF8String;
+
 /** Decodes single records of one schema, into plain Java values. */
 record Decoding(RecordDecoder decoder) {
     static Decoding of(SchemaText.Language language, String schema) {
         DecodeConfig.Source source = DecodeConfig.Source.valueOf(language.name());
-        return new Decoding(new RecordDecoder(new KnownSchemas(Map.of(SchemaRef.CONFIGURED, new SchemaText(language, schema, List.of())), Map.of(), new DecodeConfig(source, false, null, DecodeConfig.Evolution.ADD, List.of(), false, false, null, "", 64 << 20, ZoneOffset.UTC), false)));
+        return new Decoding(new RecordDecoder(new KnownSchemas(
+                Map.of(SchemaRef.CONFIGURED, new SchemaText(language, schema, List.of())),
+                Map.of(),
+                new DecodeConfig(
+                        source,
+                        false,
+                        null,
+                        DecodeConfig.Evolution.ADD,
+                        List.of(),
+                        false,
+                        false,
+                        null,
+                        "",
+                        64 << 20,
+                        ZoneOffset.UTC),
+                false)));
     }
 
     /** Structs and arrays are lists, and bytes a buffer. */
@@ -56,9 +72,14 @@ record Decoding(RecordDecoder decoder) {
         }
         if (value instanceof ArrayBasedMapData map) {
             Map<Object, Object> entries = new HashMap<>();
-            IntStream.range(0, map.numElements()).forEach(i -> entries.put(plain(map.keyArray().array()[i]), plain(map.valueArray().array()[i])));
+            IntStream.range(0, map.numElements())
+                    .forEach(i -> entries.put(
+                            plain(map.keyArray().array()[i]),
+                            plain(map.valueArray().array()[i])));
             return entries;
         }
-        return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value instanceof UTF8String || value instanceof Decimal ? value.toString() : value;
+        return value instanceof byte[] bytes
+                ? ByteBuffer.wrap(bytes)
+                : value instanceof UTF8String || value instanceof Decimal ? value.toString() : value;
     }
 }

@@ -1,9 +1,14 @@
 package dev.lakeward.ingest.decode;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Type;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.Descriptors;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.DynamicMessage;
@@ -18,21 +23,28 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.google.protobuf.Descriptors;
-import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
-import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Type;
 
 /** For random schemas, we read from the schema's text what Protobuf wrote from its own descriptor. */
 class ProtobufProperties {
-    private static final List<Type> SCALARS = Arrays.stream(Type.values()).filter(type -> !Set.of(Type.TYPE_GROUP, Type.TYPE_MESSAGE, Type.TYPE_ENUM).contains(type)).toList();
+    private static final List<Type> SCALARS = Arrays.stream(Type.values())
+            .filter(type ->
+                    !Set.of(Type.TYPE_GROUP, Type.TYPE_MESSAGE, Type.TYPE_ENUM).contains(type))
+            .toList();
 
     @Property(tries = 300, seed = "1")
     void weAgreeWithProtobufAndSurviveMutations(@ForAll long seed) throws Exception {
         Random random = new Random(seed);
         StringBuilder text = new StringBuilder("syntax = \"proto3\";");
         DescriptorProto root = message(random, 2, text);
-        Descriptor type = Descriptors.FileDescriptor.buildFrom(FileDescriptorProto.newBuilder().setName("f").setSyntax("proto3").addMessageType(root).build(), new Descriptors.FileDescriptor[0]).getMessageTypes().get(0);
+        Descriptor type = Descriptors.FileDescriptor.buildFrom(
+                        FileDescriptorProto.newBuilder()
+                                .setName("f")
+                                .setSyntax("proto3")
+                                .addMessageType(root)
+                                .build(),
+                        new Descriptors.FileDescriptor[0])
+                .getMessageTypes()
+                .get(0);
         byte[] bytes = random(random, type).toByteArray();
         Decoding ours = Decoding.of(SchemaText.Language.PROTOBUF, text.toString());
         assertThat(ours.read(bytes)).isEqualTo(plain(null, DynamicMessage.parseFrom(type, bytes)));
@@ -46,7 +58,10 @@ class ProtobufProperties {
         for (int left = random.nextInt(6); left >= 0; left--) {
             number += 1 + random.nextInt(300);
             boolean repeated = random.nextInt(3) == 0;
-            FieldDescriptorProto.Builder field = FieldDescriptorProto.newBuilder().setName("f" + number).setNumber(number).setLabel(repeated ? Label.LABEL_REPEATED : Label.LABEL_OPTIONAL);
+            FieldDescriptorProto.Builder field = FieldDescriptorProto.newBuilder()
+                    .setName("f" + number)
+                    .setNumber(number)
+                    .setLabel(repeated ? Label.LABEL_REPEATED : Label.LABEL_OPTIONAL);
             if (depth > 0 && random.nextInt(4) == 0) {
                 DescriptorProto inner = message(random, depth - 1, text);
                 message.addNestedType(inner);
@@ -54,7 +69,11 @@ class ProtobufProperties {
             } else {
                 field.setType(SCALARS.get(random.nextInt(SCALARS.size())));
             }
-            text.append((repeated ? "repeated " : "") + (field.hasTypeName() ? field.getTypeName() : field.getType().name().substring(5).toLowerCase(Locale.ROOT)) + " " + field.getName() + " = " + number + ";\n");
+            text.append((repeated ? "repeated " : "")
+                    + (field.hasTypeName()
+                            ? field.getTypeName()
+                            : field.getType().name().substring(5).toLowerCase(Locale.ROOT))
+                    + " " + field.getName() + " = " + number + ";\n");
             message.addField(field);
         }
         text.append("}\n");
@@ -64,16 +83,20 @@ class ProtobufProperties {
     private static Message random(Random random, Descriptor type) {
         DynamicMessage.Builder message = DynamicMessage.newBuilder(type);
         for (FieldDescriptor field : type.getFields()) {
-            List<Object> values = IntStream.range(0, random.nextInt(4)).<Object>mapToObj(i -> switch (field.getJavaType()) {
-                case INT -> random.nextInt() >> random.nextInt(32);
-                case LONG -> random.nextLong() >> random.nextInt(64);
-                case FLOAT -> random.nextFloat();
-                case DOUBLE -> random.nextGaussian();
-                case BOOLEAN -> random.nextBoolean();
-                case STRING -> "茶🛒" + random.nextInt();
-                case BYTE_STRING -> ByteString.copyFrom(BigInteger.valueOf(random.nextLong()).toByteArray());
-                default -> random(random, field.getMessageType());
-            }).toList();
+            List<Object> values = IntStream.range(0, random.nextInt(4))
+                    .<Object>mapToObj(i -> switch (field.getJavaType()) {
+                        case INT -> random.nextInt() >> random.nextInt(32);
+                        case LONG -> random.nextLong() >> random.nextInt(64);
+                        case FLOAT -> random.nextFloat();
+                        case DOUBLE -> random.nextGaussian();
+                        case BOOLEAN -> random.nextBoolean();
+                        case STRING -> "茶🛒" + random.nextInt();
+                        case BYTE_STRING ->
+                            ByteString.copyFrom(
+                                    BigInteger.valueOf(random.nextLong()).toByteArray());
+                        default -> random(random, field.getMessageType());
+                    })
+                    .toList();
             if (!values.isEmpty()) {
                 message.setField(field, field.isRepeated() ? values : values.get(0));
             }
@@ -83,7 +106,11 @@ class ProtobufProperties {
 
     private static Object plain(FieldDescriptor field, Object value) {
         if (value instanceof Message message) {
-            return message.getDescriptorForType().getFields().stream().map(inner -> inner.hasPresence() && !message.hasField(inner) ? null : plain(inner, message.getField(inner))).toList();
+            return message.getDescriptorForType().getFields().stream()
+                    .map(inner -> inner.hasPresence() && !message.hasField(inner)
+                            ? null
+                            : plain(inner, message.getField(inner)))
+                    .toList();
         }
         if (value instanceof List<?> list) {
             return list.stream().map(element -> plain(field, element)).toList();

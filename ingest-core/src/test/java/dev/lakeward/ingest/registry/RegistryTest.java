@@ -1,7 +1,13 @@
 package dev.lakeward.ingest.registry;
 
-import dev.lakeward.ingest.config.Folder;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.github.tomakehurst.wiremock.core.WireMockConfiguration;
+import com.github.tomakehurst.wiremock.http.HttpHeader;
+import com.github.tomakehurst.wiremock.http.HttpHeaders;
+import com.github.tomakehurst.wiremock.http.Response;
+import dev.lakeward.ingest.config.Folder;
 import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.SchemaText;
 import dev.lakeward.ingest.storage.Storage;
@@ -22,45 +28,74 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import com.github.tomakehurst.wiremock.http.HttpHeader;
-import com.github.tomakehurst.wiremock.http.HttpHeaders;
-import com.github.tomakehurst.wiremock.http.Response;
 
 class RegistryTest {
     private static final String SCHEMA = "\"long\"";
 
     @AutoClose
     private final SchemaRegistry server = new SchemaRegistry();
+
     private final String id = Integer.toString(server.register("t-value", "AVRO", SCHEMA));
 
     @TempDir
     Path folder;
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "Basic bWU6cGFzcw== | basic.auth.credentials.source=USER_INFO~basic.auth.user.info=me:pass",
-        "Basic bWU6cGFzcw== | schema.registry.url=http://me:pass@HOST",
-        "Basic bWU6cGFzcw== | basic.auth.credentials.source=SASL_INHERIT~sasl.jaas.config=M required username=\"me\" password=\"pass\";",
-        "Bearer fixed-1 | schema.registry.bearer.auth.token=fixed-1",
-        "Bearer issued | bearer.auth.credentials.source=OAUTHBEARER~bearer.auth.issuer.endpoint.url=http://HOST/token~bearer.auth.client.id=me~bearer.auth.client.secret=pass"})
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "Basic bWU6cGFzcw== | basic.auth.credentials.source=USER_INFO~basic.auth.user.info=me:pass",
+                "Basic bWU6cGFzcw== | schema.registry.url=http://me:pass@HOST",
+                "Basic bWU6cGFzcw== | basic.auth.credentials.source=SASL_INHERIT~sasl.jaas.config=M required username=\"me\" password=\"pass\";",
+                "Bearer fixed-1 | schema.registry.bearer.auth.token=fixed-1",
+                "Bearer issued | bearer.auth.credentials.source=OAUTHBEARER~bearer.auth.issuer.endpoint.url=http://HOST/token~bearer.auth.client.id=me~bearer.auth.client.secret=pass"
+            })
     void credentialsAreSentAndARefusalIsAnOutage(String header, String settings) {
-        server.interfere(request -> request.getUrl().equals("/token") && "Basic bWU6cGFzcw==".equals(request.getHeader("Authorization")) && request.getBodyAsString().contains("client_credentials")
-                ? Optional.of(Response.response().body("{\"access_token\":\"issued\"}").build())
-                : header.equals(request.getHeader("Authorization")) ? Optional.empty() : Optional.of(Response.response().status(401).build()));
+        server.interfere(request -> request.getUrl().equals("/token")
+                        && "Basic bWU6cGFzcw==".equals(request.getHeader("Authorization"))
+                        && request.getBodyAsString().contains("client_credentials")
+                ? Optional.of(Response.response()
+                        .body("{\"access_token\":\"issued\"}")
+                        .build())
+                : header.equals(request.getHeader("Authorization"))
+                        ? Optional.empty()
+                        : Optional.of(Response.response().status(401).build()));
         assertOutage(client(), "401");
-        assertFinds(client(settings.replace("HOST", URI.create(server.url()).getAuthority()).split("~")));
+        assertFinds(client(settings.replace("HOST", URI.create(server.url()).getAuthority())
+                .split("~")));
     }
 
     @Test
     void tlsTrustsTheGivenStore() {
         String store = folder.resolve("store.p12").toString();
-        Child.start(folder, Map.of(), List.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-genkeypair", "-keyalg", "RSA", "-dname", "CN=localhost", "-keystore", store, "-storepass", "store-pass")).succeed();
-        try (SchemaRegistry secure = new SchemaRegistry(WireMockConfiguration.options().httpDisabled(true).dynamicHttpsPort().keystorePath(store).keystorePassword("store-pass").keyManagerPassword("store-pass"))) {
+        Child.start(
+                        folder,
+                        Map.of(),
+                        List.of(
+                                Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                        .toString(),
+                                "-genkeypair",
+                                "-keyalg",
+                                "RSA",
+                                "-dname",
+                                "CN=localhost",
+                                "-keystore",
+                                store,
+                                "-storepass",
+                                "store-pass"))
+                .succeed();
+        try (SchemaRegistry secure = new SchemaRegistry(WireMockConfiguration.options()
+                .httpDisabled(true)
+                .dynamicHttpsPort()
+                .keystorePath(store)
+                .keystorePassword("store-pass")
+                .keyManagerPassword("store-pass"))) {
             secure.register("t-value", "AVRO", SCHEMA);
             assertOutage(client("schema.registry.url=" + secure.url()), "certif");
-            assertFinds(client("schema.registry.url=" + secure.url(), "schema.registry.ssl.truststore.location=" + store, "schema.registry.ssl.truststore.password=store-pass"));
+            assertFinds(client(
+                    "schema.registry.url=" + secure.url(),
+                    "schema.registry.ssl.truststore.location=" + store,
+                    "schema.registry.ssl.truststore.password=store-pass"));
         }
     }
 
@@ -68,16 +103,24 @@ class RegistryTest {
     void aDeadServerIsPassedOverAndTablesShareOneCache() {
         SchemaSources sources = new SchemaSources(new Storage(new Configuration(false)));
         String urls = "schema.registry.url=http://127.0.0.1:" + Ports.free() + ", " + server.url();
-        Stream.of("a", "b").forEach(topic -> assertFinds(sources.registry(new Folder(folder).table(urls, "ingest.topic=" + topic).schemas().registry())));
+        Stream.of("a", "b")
+                .forEach(topic -> assertFinds(sources.registry(new Folder(folder)
+                        .table(urls, "ingest.topic=" + topic)
+                        .schemas()
+                        .registry())));
         assertThat(server.requests()).containsExactly("GET /schemas/ids/" + id + "?subject=t-value");
     }
 
     @Test
     void briefTroubleIsRetriedAndRetryAfterIsHonoured() {
         AtomicInteger left = new AtomicInteger(2);
-        server.interfere(request -> Optional.of(Response.response().status(503).build()).filter(unused -> left.getAndDecrement() > 0));
+        server.interfere(request ->
+                Optional.of(Response.response().status(503).build()).filter(unused -> left.getAndDecrement() > 0));
         assertFinds(client());
-        server.interfere(request -> Optional.of(Response.response().status(429).headers(new HttpHeaders(new HttpHeader("Retry-After", "3600"))).build()));
+        server.interfere(request -> Optional.of(Response.response()
+                .status(429)
+                .headers(new HttpHeaders(new HttpHeader("Retry-After", "3600")))
+                .build()));
         Registry registry = client();
         assertOutage(registry, "429");
         assertOutage(registry, "asked not to be called");
@@ -86,7 +129,9 @@ class RegistryTest {
 
     @Test
     void anIdIsLookedUpInItsSubjectsContext() {
-        server.interfere(request -> Optional.of(Response.response().body("{\"schema\":\"\\\"int\\\"\"}").build()).filter(unused -> request.getUrl().contains("subject=:.eu:")));
+        server.interfere(request -> Optional.of(
+                        Response.response().body("{\"schema\":\"\\\"int\\\"\"}").build())
+                .filter(unused -> request.getUrl().contains("subject=:.eu:")));
         Registry registry = client();
         assertFinds(registry);
         assertThat(registry.byId(id, ":.eu:t-value")).map(SchemaText::text).hasValue("\"int\"");
@@ -94,7 +139,10 @@ class RegistryTest {
     }
 
     private Registry client(String... settings) {
-        return new Registry(new Folder(folder).table(ArrayUtils.insert(0, settings, "schema.registry.url=" + server.url(), "retries.wait.ms=1")).schemas().registry());
+        return new Registry(new Folder(folder)
+                .table(ArrayUtils.insert(0, settings, "schema.registry.url=" + server.url(), "retries.wait.ms=1"))
+                .schemas()
+                .registry());
     }
 
     private void assertFinds(Registry registry) {
@@ -102,6 +150,8 @@ class RegistryTest {
     }
 
     private void assertOutage(Registry registry, String words) {
-        assertThatThrownBy(() -> registry.byId(id, "t-value")).hasMessageContaining(words).matches(thrown -> Failure.of(thrown).kind() == Failure.Kind.OUTAGE);
+        assertThatThrownBy(() -> registry.byId(id, "t-value"))
+                .hasMessageContaining(words)
+                .matches(thrown -> Failure.of(thrown).kind() == Failure.Kind.OUTAGE);
     }
 }
