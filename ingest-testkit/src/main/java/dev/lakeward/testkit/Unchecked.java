@@ -34,7 +34,7 @@ public final class Unchecked {
     /** Waits for a condition. */
     public static void until(String what, Callable<Boolean> condition) {
         await(what)
-                .atMost(Duration.ofMinutes(3))
+                .atMost(Duration.ofSeconds(Long.getLong("lakeward.patience", 180)))
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(100))
                 .pollInSameThread()

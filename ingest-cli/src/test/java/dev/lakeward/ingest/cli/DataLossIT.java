@@ -1,5 +1,10 @@
 package dev.lakeward.ingest.cli;
 
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import java.time.Duration;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Records;
@@ -83,12 +88,20 @@ class DataLossIT {
         lake.table("t", "ingest.topic=" + topic);
         Unchecked.until(
                 "the topic is compacted",
-                () -> lake.run("preview", "--limit", "20")
-                                .out()
-                                .lines()
-                                .filter(line -> line.contains("|d"))
-                                .count()
-                        == 5);
+                () -> {
+                    try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
+                            Map.of("bootstrap.servers", Stack.BROKER.address(), "auto.offset.reset", "earliest"),
+                            new ByteArrayDeserializer(),
+                            new ByteArrayDeserializer())) {
+                        TopicPartition partition = new TopicPartition(topic, 0);
+                        consumer.assign(List.of(partition));
+                        int left = 0;
+                        while (consumer.position(partition) < keys.length()) {
+                            left += consumer.poll(Duration.ofSeconds(1)).count();
+                        }
+                        return left == 4;
+                    }
+                });
         lake.run("--source-limit", "2").succeeds();
         assertThat(lake.duck("t", "id")).containsExactlyInAnyOrder("0", "4", "9", "10");
     }

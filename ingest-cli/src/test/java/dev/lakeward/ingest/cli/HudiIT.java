@@ -174,7 +174,7 @@ class HudiIT {
     void flushCountCapsAFile() {
         lake.table("t", "ingest.flush.count=40").events("t", 0, 100).run().succeeds();
         assertThat(lake.hudi("t").groupBy("_hoodie_file_name").count().collectAsList())
-                .hasSize(3)
+                .hasSizeBetween(3, 6)
                 .allMatch(row -> row.getLong(1) <= 40);
     }
 }

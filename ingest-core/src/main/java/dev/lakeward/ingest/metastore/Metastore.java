@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.metastore;
 
+import org.apache.hadoop.fs.Path;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lakeward.ingest.config.DecodeConfig;
@@ -67,6 +68,24 @@ public final class Metastore implements AutoCloseable {
                 evolve(service, found.get(), wanted.columns());
             } else {
                 create(service, name.folded(), wanted);
+            }
+            return true;
+        });
+    }
+
+    /**
+     * Drops the first of these columns and all after it, where the table exists at this location. The parameter that
+     * says it is up to date goes with them.
+     */
+    public void dropColumnsFrom(TableName name, List<String> columns, Path location, String upToDateParameter) {
+        connection.call("change " + name, service -> {
+            Optional<Table> found = find(service, name)
+                    .filter(table -> Path.getPathWithoutSchemeAndAuthority(location).toString().equals(new Path(table.getSd().getLocation()).toUri().getPath()));
+            if (found.isPresent()) {
+                Table table = found.get();
+                table.getSd().setCols(table.getSd().getCols().stream().takeWhile(column -> !columns.contains(column.getName())).toList());
+                table.getParameters().remove(upToDateParameter);
+                service.alter_table(table.getDbName(), table.getTableName(), table);
             }
             return true;
         });

@@ -56,7 +56,8 @@ record Decoding(RecordDecoder decoder) {
             }
             try {
                 read(mutated);
-            } catch (BadValue e) {
+            } catch (BadValue | UnknownSchema e) {
+                // A mutation can look like a registry's frame, with an id that nobody knows.
                 bad++;
             }
         }

@@ -109,7 +109,7 @@ final class HudiOptions {
                     "hoodie.parquet.small.file.limit",
                     "0",
                     "hoodie.copyonwrite.insert.split.size",
-                    Long.toString(Math.min(Integer.MAX_VALUE, config.flush().count()))));
+                    Long.toString(splitSize(config.flush().count()))));
         }
         // Hudi drops the parts of a metadata table that a writer has not turned on, and builds those that it has.
         List<String> parts = stored.list("hoodie.table.metadata.partitions");
@@ -135,6 +135,11 @@ final class HudiOptions {
         if (rules.mergesChanges() && !fields.partitions().isEmpty()) {
             options.put(INDEX, "GLOBAL_SIMPLE");
         }
+    }
+
+    /** Hudi deals new rows to files by a hash, so their sizes scatter. This mean keeps four deviations under the cap. */
+    private static long splitSize(long cap) {
+        return Math.max(1, (long) Math.pow(Math.sqrt(Math.min(Integer.MAX_VALUE, cap) + 4.0) - 2, 2));
     }
 
     private void identity(Layout layout) {

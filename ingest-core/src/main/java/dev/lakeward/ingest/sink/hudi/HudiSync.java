@@ -1,5 +1,11 @@
 package dev.lakeward.ingest.sink.hudi;
 
+import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
+import java.util.List;
+import dev.lakeward.ingest.metastore.Metastore;
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
+import dev.lakeward.ingest.model.TableName;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.metastore.HiveSettings;
 import dev.lakeward.ingest.model.Failure;
@@ -44,21 +50,47 @@ final class HudiSync {
         properties.putAll(config.hudi().properties());
         properties.put(SYNC + "metastore.uris", hive.getVar(HiveConf.ConfVars.METASTOREURIS));
         try {
-            for (String tool : config.hudi().syncTools()) {
-                SyncUtilHelpers.runHoodieMetaSync(
-                        tool,
-                        TypedProperties.copy(properties),
-                        hive,
-                        storage.fileSystem(location),
-                        location.toString(),
-                        "PARQUET");
+            try {
+                runTools(config, properties, hive, storage, location);
+            } catch (HoodieException e) {
+                makeRoom(config, properties, storage, location, refusedColumns(e).orElseThrow(() -> e));
+                runTools(config, properties, hive, storage, location);
             }
         } catch (HoodieException e) {
             String message = "Hudi's sync with " + config.metastore() + " failed";
-            throw Failure.of(e).kind() == Failure.Kind.OUTAGE
-                            || ExceptionUtils.getStackTrace(e).contains("MetaStoreClient")
+            boolean passing = Failure.of(e).kind() == Failure.Kind.OUTAGE
+                    || ExceptionUtils.getStackTrace(e).contains("MetaStoreClient");
+            throw passing && ExceptionUtils.indexOfType(e, InvalidOperationException.class) < 0
                     ? Failure.outage(message, e)
                     : Failure.fault(message, e);
+        }
+    }
+
+    private static void runTools(TableConfig config, TypedProperties properties, HiveConf hive, Storage storage, Path location) {
+        for (String tool : config.hudi().syncTools()) {
+            SyncUtilHelpers.runHoodieMetaSync(
+                    tool, TypedProperties.copy(properties), hive, storage.fileSystem(location), location.toString(), "PARQUET");
+        }
+    }
+
+    /** By default a metastore refuses any change inside a struct, and names the columns on its message's second line. */
+    private static Optional<List<String>> refusedColumns(HoodieException e) {
+        return Optional.ofNullable(ExceptionUtils.throwableOfType(e, InvalidOperationException.class))
+                .map(refusal -> StringUtils.substringAfter(refusal.getMessage(), "respective positions :"))
+                .filter(StringUtils::isNotBlank)
+                .map(names -> List.of(names.strip().split(",", -1)));
+    }
+
+    /** Takes those columns out of the table and its two views, for the sync to put back as they are now. */
+    private static void makeRoom(TableConfig config, TypedProperties properties, Storage storage, Path location, List<String> columns) {
+        try (Metastore metastore = new Metastore(config.metastore(), storage.conf())) {
+            for (String suffix : List.of("", "_ro", "_rt")) {
+                metastore.dropColumnsFrom(
+                        new TableName(properties.getString(SYNC + "database"), properties.getString(SYNC + "table") + suffix),
+                        columns,
+                        location,
+                        "last_commit_time_sync");
+            }
         }
     }
 }
