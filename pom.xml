@@ -184,6 +184,7 @@
             <trimStackTrace>false</trimStackTrace>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
             <systemPropertyVariables>
               <lakeward.home>${maven.multiModuleProjectDirectory}</lakeward.home>

@@ -12,8 +12,8 @@ import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Stands in for Confluent's deserializer, which Maven Central lacks, when Hudi's streamer is run. */
-public final class RegistryAvroDeserializer implements org.apache.kafka.common.serialization.Deserializer<Object> {
+/** Stands in for Confluent's deserializer, which Maven Central lacks, when Hudi's streamer is run. Hudi extends it. */
+public class RegistryAvroDeserializer implements org.apache.kafka.common.serialization.Deserializer<Object> {
     private final Map<Integer, DatumReader<Object>> readers = new HashMap<>();
     private String registry = "";
 

@@ -25,6 +25,7 @@ public final class Bench {
         works.put("split", rig -> new Growth(rig).onePartition());
         works.put("commits", rig -> new Growth(rig).commits("parquet"));
         works.put("hudi-commits", rig -> new Growth(rig).commits("hudi"));
+        works.put("partitions", rig -> new Growth(rig).partitions());
         works.put("latency", rig -> new Latency(rig).measure());
         works.put("fleet", rig -> new Fleet(rig).measure());
         List<String> chosen = args.length == 0

@@ -23,7 +23,7 @@ public final class Floor {
                             "bootstrap.servers",
                             args[0],
                             "max.poll.records",
-                            20_000,
+                            1000,
                             "max.partition.fetch.bytes",
                             8 << 20,
                             "receive.buffer.bytes",

@@ -1,17 +1,31 @@
 package dev.lakeward.examples.bench;
 
+import static java.util.stream.Collectors.toMap;
+
+import dev.lakeward.ingest.config.MetastoreConfig;
+import dev.lakeward.ingest.metastore.Metastore;
+import dev.lakeward.ingest.model.TableName;
 import dev.lakeward.testkit.Child;
+import dev.lakeward.testkit.ThriftMetastore;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntToDoubleFunction;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.conf.Configuration;
 
-/** How time grows with records, commits and cores. */
+/** How time grows with records, commits, partitions and cores. */
 record Growth(Rig rig) {
     private static final int COMMITS = 1000;
     private static final int SAMPLE = 20;
+
+    /** Enough for the cache of partitions to expire on the way. */
+    private static final int PARTED_COMMITS = 400;
 
     void tenfold() {
         double small = seconds(rig.load("tenth", Shape.AVRO, 1, 2, 1_000_000));
@@ -28,28 +42,60 @@ record Growth(Rig rig) {
         Rig.report("10,000,000 records in one Kafka partition: %.1f s by default, %.1f s as one task", split, whole);
     }
 
-    /** The log's times tell what the commits took. */
     void commits(String format) {
         Load load = rig.load("drip", Shape.AVRO, 1, 1, COMMITS + 1);
         Path folder = rig.configure(load.topics(), "ingest.format=" + format, "ingest.key=id");
-        List<Long> times = new ArrayList<>();
-        try (Child job = Rig.ingest(folder, "3g", "--source-limit", "1")) {
-            job.succeed();
-            job.err()
-                    .lines()
-                    .filter(line -> line.contains(": committed "))
-                    .forEach(line -> times.add(Instant.parse(StringUtils.substringBefore(line, " "))
-                            .toEpochMilli()));
-        }
+        List<Long> times = commitTimes(folder);
         rig.check(folder, load, format);
-        IntToDoubleFunction around =
-                commit -> (times.get(commit + SAMPLE / 2) - times.get(commit - SAMPLE / 2)) / (double) SAMPLE;
         Rig.report(
                 "A %s commit takes %.0f ms around the 10th, %.0f ms around the 500th and %.0f ms up to the 1,000th",
-                format,
-                around.applyAsDouble(10),
-                around.applyAsDouble(500),
-                around.applyAsDouble(COMMITS - SAMPLE / 2));
+                format, around(times, 10), around(times, 500), around(times, COMMITS - SAMPLE / 2));
+    }
+
+    /** The same commits, registered in a real metastore, before and after the table has gained many partitions. */
+    void partitions() {
+        Load first = rig.load("parted", Shape.AVRO, 1, 1, PARTED_COMMITS);
+        String topic = first.topics().get(0);
+        try (ThriftMetastore server = new ThriftMetastore(rig.stage().folder().resolve("metastore"));
+                Metastore metastore = new Metastore(
+                        new MetastoreConfig(true, new TreeMap<>(Map.of("hive.metastore.uris", server.uri()))),
+                        new Configuration())) {
+            Path folder = rig.configure(first.topics(), "hive.metastore.uris=" + server.uri());
+            List<Long> few = commitTimes(folder, "--hoodie-conf", "ingest.sync=true");
+            String elsewhere = folder.resolve("empty").toUri().toString();
+            metastore.addPartitions(
+                    new TableName("bench", topic),
+                    IntStream.range(0, 100_000).boxed().collect(toMap(n -> List.of("old" + n), n -> elsewhere)));
+            rig.stage()
+                    .broker()
+                    .send(LongStream.range(PARTED_COMMITS, 2 * PARTED_COMMITS)
+                            .mapToObj(id -> Rig.record(first, topic, 0, id, 0)));
+            List<Long> many = commitTimes(folder, "--hoodie-conf", "ingest.sync=true");
+            rig.check(folder, new Load(first.topics(), Shape.AVRO, 2 * PARTED_COMMITS, 0), "parquet");
+
+            ToDoubleFunction<List<Long>> mean =
+                    times -> (times.get(times.size() - 1) - times.get(0)) / (times.size() - 1.0);
+            Rig.report(
+                    "A commit takes %.0f ms with 8 partitions in the metastore, and %.0f ms with 100,008",
+                    mean.applyAsDouble(few), mean.applyAsDouble(many));
+        }
+    }
+
+    /** Commits each record by itself, and reads from the log when. */
+    private static List<Long> commitTimes(Path folder, String... more) {
+        try (Child job = Rig.ingest(folder, "3g", ArrayUtils.addAll(more, "--source-limit", "1"))) {
+            return job.succeed()
+                    .err()
+                    .lines()
+                    .filter(line -> line.contains(": committed "))
+                    .map(line -> Instant.parse(StringUtils.substringBefore(line, " "))
+                            .toEpochMilli())
+                    .toList();
+        }
+    }
+
+    private static double around(List<Long> times, int commit) {
+        return (times.get(commit + SAMPLE / 2) - times.get(commit - SAMPLE / 2)) / (double) SAMPLE;
     }
 
     private double seconds(Load load, String... settings) {

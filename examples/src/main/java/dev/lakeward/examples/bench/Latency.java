@@ -75,15 +75,7 @@ record Latency(Rig rig) {
             job.terminate();
             rig.check(folder, new Load(active.topics(), Shape.AVRO, sentAt.size(), 0), "parquet");
             rig.check(folder, backlog, "parquet");
-            List<Row> rows = active.topics().stream()
-                    .flatMap(topic -> rig
-                            .reader()
-                            .read()
-                            .parquet(Rig.table(folder, topic).toString())
-                            .selectExpr("id", "_metadata.file_name")
-                            .collectAsList()
-                            .stream())
-                    .toList();
+            List<Row> rows = idsAndFiles(folder, active);
             ToDoubleFunction<Row> delay =
                     row -> (requireNonNull(seenAt.get(row.getString(1))) - sentAt.get((int) row.getLong(0))) / 1000.0;
             report(
@@ -97,6 +89,18 @@ record Latency(Rig rig) {
         } finally {
             timer.shutdownNow();
         }
+    }
+
+    private List<Row> idsAndFiles(Path folder, Load load) {
+        return load.topics().stream()
+                .flatMap(topic -> rig
+                        .reader()
+                        .read()
+                        .parquet(Rig.table(folder, topic).toString())
+                        .selectExpr("id", "_metadata.file_name")
+                        .collectAsList()
+                        .stream())
+                .toList();
     }
 
     private static void report(String work, DoubleStream delays) {

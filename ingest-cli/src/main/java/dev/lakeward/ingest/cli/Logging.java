@@ -1,5 +1,9 @@
 package dev.lakeward.ingest.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.OutputStream;
+import java.io.PrintStream;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.appender.ConsoleAppender;
 import org.apache.logging.log4j.core.config.Configurator;
@@ -28,5 +32,11 @@ final class Logging {
         log.add(log.newLogger("dev.lakeward", verbose ? Level.DEBUG : Level.INFO));
         log.add(log.newRootLogger(verbose ? Level.WARN : Level.OFF).add(log.newAppenderRef("stderr")));
         Configurator.reconfigure(log.build());
+        if (!verbose) {
+            // The appender keeps the real stream. Scala prints to it what goes astray while Spark stops.
+            PrintStream real = System.err;
+            Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> thrown.printStackTrace(real));
+            System.setErr(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
+        }
     }
 }

@@ -1,19 +1,19 @@
 package dev.lakeward.ingest.cli;
 
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import java.time.Duration;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.List;
-import org.apache.kafka.common.TopicPartition;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Records;
 import dev.lakeward.testkit.Unchecked;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,22 +86,20 @@ class DataLossIT {
                         new byte[] {(byte) keys.charAt(n)},
                         Records.framed(id, Events.record(n))))));
         lake.table("t", "ingest.topic=" + topic);
-        Unchecked.until(
-                "the topic is compacted",
-                () -> {
-                    try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
-                            Map.of("bootstrap.servers", Stack.BROKER.address(), "auto.offset.reset", "earliest"),
-                            new ByteArrayDeserializer(),
-                            new ByteArrayDeserializer())) {
-                        TopicPartition partition = new TopicPartition(topic, 0);
-                        consumer.assign(List.of(partition));
-                        int left = 0;
-                        while (consumer.position(partition) < keys.length()) {
-                            left += consumer.poll(Duration.ofSeconds(1)).count();
-                        }
-                        return left == 4;
-                    }
-                });
+        Unchecked.until("the topic is compacted", () -> {
+            try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
+                    Map.of("bootstrap.servers", Stack.BROKER.address(), "auto.offset.reset", "earliest"),
+                    new ByteArrayDeserializer(),
+                    new ByteArrayDeserializer())) {
+                TopicPartition partition = new TopicPartition(topic, 0);
+                consumer.assign(List.of(partition));
+                int left = 0;
+                while (consumer.position(partition) < keys.length()) {
+                    left += consumer.poll(Duration.ofSeconds(1)).count();
+                }
+                return left == 4;
+            }
+        });
         lake.run("--source-limit", "2").succeeds();
         assertThat(lake.duck("t", "id")).containsExactlyInAnyOrder("0", "4", "9", "10");
     }

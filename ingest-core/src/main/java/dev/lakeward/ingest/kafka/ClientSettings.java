@@ -20,10 +20,10 @@ final class ClientSettings {
             false,
             "auto.include.jmx.reporter",
             false);
-    /** A range is known to be there, so waiting for more only holds the connection. */
+    /** A range is known to be there, so waiting for more only holds the connection. A poll's records fit the processor's cache. */
     private static final Map<String, Object> FAST_READS = Map.of(
             "max.poll.records",
-            20_000,
+            1000,
             "max.partition.fetch.bytes",
             8 << 20,
             "receive.buffer.bytes",

@@ -1,6 +1,5 @@
 package dev.lakeward.ingest.metastore;
 
-import org.apache.hadoop.fs.Path;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lakeward.ingest.config.DecodeConfig;
@@ -19,6 +18,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.FileUtils;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.Database;
@@ -80,10 +80,17 @@ public final class Metastore implements AutoCloseable {
     public void dropColumnsFrom(TableName name, List<String> columns, Path location, String upToDateParameter) {
         connection.call("change " + name, service -> {
             Optional<Table> found = find(service, name)
-                    .filter(table -> Path.getPathWithoutSchemeAndAuthority(location).toString().equals(new Path(table.getSd().getLocation()).toUri().getPath()));
+                    .filter(table -> Path.getPathWithoutSchemeAndAuthority(location)
+                            .toString()
+                            .equals(new Path(table.getSd().getLocation())
+                                    .toUri()
+                                    .getPath()));
             if (found.isPresent()) {
                 Table table = found.get();
-                table.getSd().setCols(table.getSd().getCols().stream().takeWhile(column -> !columns.contains(column.getName())).toList());
+                table.getSd()
+                        .setCols(table.getSd().getCols().stream()
+                                .takeWhile(column -> !columns.contains(column.getName()))
+                                .toList());
                 table.getParameters().remove(upToDateParameter);
                 service.alter_table(table.getDbName(), table.getTableName(), table);
             }

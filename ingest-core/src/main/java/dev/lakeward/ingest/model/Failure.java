@@ -82,7 +82,11 @@ public final class Failure extends RuntimeException {
         for (Throwable link : ExceptionUtils.getThrowableList(thrown)) {
             String message = link.getMessage();
             if (message != null && !message.isBlank()) {
-                reason = message.strip().replaceFirst("^(.*:) *\\R\\s*", "$1 ").lines().findFirst().orElseThrow();
+                reason = message.strip()
+                        .replaceFirst("^(.*:) *\\R\\s*", "$1 ")
+                        .lines()
+                        .findFirst()
+                        .orElseThrow();
             }
         }
         return reason;

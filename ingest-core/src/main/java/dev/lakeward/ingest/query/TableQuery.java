@@ -6,7 +6,6 @@ import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.Log;
 import dev.lakeward.ingest.model.OffsetRange;
-import dev.lakeward.ingest.schema.Datasets;
 import java.io.File;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +20,7 @@ import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.jspecify.annotations.Nullable;
 
@@ -105,7 +105,11 @@ public final class TableQuery implements AutoCloseable {
             records.sparkSession()
                     .sparkContext()
                     .setLocalProperty("spark.scheduler.pool", config.name().toString());
-            current.writer().accept(Datasets.rows(records));
+            // Spark hands over the source's rows under a plan that would only copy each once more.
+            current.writer()
+                    .accept(((LogicalRDD) records.queryExecution().logical())
+                            .rdd()
+                            .toJavaRDD());
             current.written().complete(true);
         } catch (Throwable thrown) {
             current.written().completeExceptionally(thrown);

@@ -30,8 +30,10 @@ public final class ParquetFile implements DataFile {
     private static final Map<String, String> FOOTER =
             Map.of("org.apache.spark.version", org.apache.spark.package$.MODULE$.SPARK_VERSION_SHORT());
 
-    private static final ParquetProperties PROPERTIES =
-            ParquetProperties.builder().withMinRowCountForPageSizeCheck(10).build();
+    private static final ParquetProperties PROPERTIES = ParquetProperties.builder()
+            .withMinRowCountForPageSizeCheck(10)
+            .withValuesWriterFactory(new PageValues.Factory())
+            .build();
 
     private final Path path;
     private final FSDataOutputStream out;

@@ -1,19 +1,19 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
-import java.util.List;
-import dev.lakeward.ingest.metastore.Metastore;
-import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
-import dev.lakeward.ingest.model.TableName;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.metastore.HiveSettings;
+import dev.lakeward.ingest.metastore.Metastore;
 import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.TableName;
 import dev.lakeward.ingest.storage.Storage;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.exception.HoodieException;
 import org.apache.hudi.sync.common.util.SyncUtilHelpers;
@@ -53,7 +53,8 @@ final class HudiSync {
             try {
                 runTools(config, properties, hive, storage, location);
             } catch (HoodieException e) {
-                makeRoom(config, properties, storage, location, refusedColumns(e).orElseThrow(() -> e));
+                makeRoom(
+                        config, properties, storage, location, refusedColumns(e).orElseThrow(() -> e));
                 runTools(config, properties, hive, storage, location);
             }
         } catch (HoodieException e) {
@@ -66,10 +67,16 @@ final class HudiSync {
         }
     }
 
-    private static void runTools(TableConfig config, TypedProperties properties, HiveConf hive, Storage storage, Path location) {
+    private static void runTools(
+            TableConfig config, TypedProperties properties, HiveConf hive, Storage storage, Path location) {
         for (String tool : config.hudi().syncTools()) {
             SyncUtilHelpers.runHoodieMetaSync(
-                    tool, TypedProperties.copy(properties), hive, storage.fileSystem(location), location.toString(), "PARQUET");
+                    tool,
+                    TypedProperties.copy(properties),
+                    hive,
+                    storage.fileSystem(location),
+                    location.toString(),
+                    "PARQUET");
         }
     }
 
@@ -82,11 +89,13 @@ final class HudiSync {
     }
 
     /** Takes those columns out of the table and its two views, for the sync to put back as they are now. */
-    private static void makeRoom(TableConfig config, TypedProperties properties, Storage storage, Path location, List<String> columns) {
+    private static void makeRoom(
+            TableConfig config, TypedProperties properties, Storage storage, Path location, List<String> columns) {
         try (Metastore metastore = new Metastore(config.metastore(), storage.conf())) {
             for (String suffix : List.of("", "_ro", "_rt")) {
                 metastore.dropColumnsFrom(
-                        new TableName(properties.getString(SYNC + "database"), properties.getString(SYNC + "table") + suffix),
+                        new TableName(
+                                properties.getString(SYNC + "database"), properties.getString(SYNC + "table") + suffix),
                         columns,
                         location,
                         "last_commit_time_sync");

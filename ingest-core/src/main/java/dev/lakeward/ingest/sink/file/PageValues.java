@@ -1,0 +1,169 @@
+package dev.lakeward.ingest.sink.file;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.values.ValuesWriter;
+import org.apache.parquet.column.values.factory.DefaultV1ValuesWriterFactory;
+import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
+import org.apache.parquet.io.api.Binary;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column's values, gathered plainly and looked up in its dictionary a page at a time. Parquet's own writers look each up as it
+ * comes, and with a file open for each partition every look-up misses the processor's cache. The encodings are Parquet's.
+ */
+@SuppressWarnings("deprecation") // PLAIN_DICTIONARY is what the first version of Parquet's pages calls it.
+final class PageValues extends ValuesWriter {
+    private static final int LARGEST_DICTIONARY = ParquetProperties.DEFAULT_DICTIONARY_PAGE_SIZE;
+
+    /** The width of values that each follow their length. */
+    private static final int VARIES = -1;
+
+    /** Leaves to Parquet the types that have no dictionary. */
+    static final class Factory extends DefaultV1ValuesWriterFactory {
+        @Override
+        public ValuesWriter newValuesWriter(ColumnDescriptor column) {
+            return switch (column.getPrimitiveType().getPrimitiveTypeName()) {
+                case INT32, FLOAT -> new PageValues(4);
+                case INT64, DOUBLE -> new PageValues(8);
+                case INT96 -> new PageValues(12);
+                case BINARY -> new PageValues(VARIES);
+                case BOOLEAN, FIXED_LEN_BYTE_ARRAY -> super.newValuesWriter(column);
+            };
+        }
+    }
+
+    private final int width;
+    private final DistinctValues dictionary = new DistinctValues();
+    private ByteBuffer page = ByteBuffer.allocate(64).order(ByteOrder.LITTLE_ENDIAN);
+    private int count;
+    private Encoding encoding = Encoding.PLAIN_DICTIONARY;
+
+    /** How many of the dictionary's values the finished pages use. */
+    private int used;
+
+    private PageValues(int width) {
+        this.width = width;
+    }
+
+    @Override
+    public void writeInteger(int value) {
+        next(Integer.BYTES).putInt(value);
+    }
+
+    @Override
+    public void writeLong(long value) {
+        next(Long.BYTES).putLong(value);
+    }
+
+    @Override
+    public void writeFloat(float value) {
+        next(Float.BYTES).putFloat(value);
+    }
+
+    @Override
+    public void writeDouble(double value) {
+        next(Double.BYTES).putDouble(value);
+    }
+
+    @Override
+    public void writeBytes(Binary value) {
+        (width == VARIES ? next(Integer.BYTES + value.length()).putInt(value.length()) : next(width))
+                .put(value.toByteBuffer());
+    }
+
+    /** A column stays plain once its dictionary has grown too large, or has not paid on the first page. */
+    @Override
+    public BytesInput getBytes() {
+        if (encoding == Encoding.PLAIN_DICTIONARY) {
+            BytesInput ids = encode(lookUp());
+            if (dictionary.bytes() <= LARGEST_DICTIONARY
+                    && (used > 0 || ids.size() + dictionary.bytes() < page.position())) {
+                used = dictionary.size();
+                return ids;
+            }
+            encoding = Encoding.PLAIN;
+        }
+        return BytesInput.from(page.array(), 0, page.position());
+    }
+
+    @Override
+    public Encoding getEncoding() {
+        return encoding;
+    }
+
+    @Override
+    public void reset() {
+        page.clear();
+        count = 0;
+    }
+
+    @Override
+    public @Nullable DictionaryPage toDictPageAndClose() {
+        return used == 0 ? null : new DictionaryPage(dictionary.first(used), used, Encoding.PLAIN_DICTIONARY);
+    }
+
+    @Override
+    public void resetDictionary() {
+        used = 0;
+    }
+
+    @Override
+    public long getBufferedSize() {
+        return page.position();
+    }
+
+    @Override
+    public long getAllocatedSize() {
+        return (long) page.capacity() + dictionary.bytes();
+    }
+
+    @Override
+    public String memUsageString(String prefix) {
+        return prefix + " " + getAllocatedSize();
+    }
+
+    private ByteBuffer next(int bytes) {
+        if (page.remaining() < bytes) {
+            page = ByteBuffer.allocate(Math.max(2 * page.capacity(), page.position() + bytes))
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .put(page.flip());
+        }
+        count++;
+        return page;
+    }
+
+    private int[] lookUp() {
+        int[] ids = new int[count];
+        int from = 0;
+        for (int i = 0; i < count && dictionary.bytes() <= LARGEST_DICTIONARY; i++) {
+            int until = from + (width == VARIES ? Integer.BYTES + page.getInt(from) : width);
+            ids[i] = dictionary.id(page.array(), from, until);
+            from = until;
+        }
+        return ids;
+    }
+
+    private BytesInput encode(int[] ids) {
+        int bits = BytesUtils.getWidthFromMaxInt(dictionary.size() - 1);
+        var runs = new RunLengthBitPackingHybridEncoder(
+                bits, 64, ParquetProperties.DEFAULT_PAGE_SIZE, new HeapByteBufferAllocator());
+        try {
+            for (int id : ids) {
+                runs.writeInt(id);
+            }
+            return BytesInput.concat(BytesInput.from(new byte[] {(byte) bits}), runs.toBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
