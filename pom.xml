@@ -204,6 +204,19 @@
   </build>
 
   <profiles>
+    <!-- Builds for Spark 4.0. Run mvn clean when changing between the two. -->
+    <profile>
+      <id>spark4</id>
+      <properties>
+        <scala.binary>2.13</scala.binary>
+        <scala.version>2.13.16</scala.version>
+        <spark.version>4.0.5</spark.version>
+        <hadoop.version>3.4.1</hadoop.version>
+        <jackson.version>2.18.2</jackson.version>
+        <hudi.bundle>hudi-spark4.0-bundle_2.13</hudi.bundle>
+        <hudi.version>1.2.1</hudi.version>
+      </properties>
+    </profile>
     <!-- Format, lint and type checks. The launchers build with -Dquick, which leaves them out. -->
     <profile>
       <id>checks</id>

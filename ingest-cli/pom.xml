@@ -40,7 +40,7 @@
       <artifactId>${hudi.bundle}</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- HDFS and YARN, which call JUnit 4 themselves. -->
+    <!-- HDFS and YARN, which call Bouncy Castle and JUnit 4 themselves. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-minicluster</artifactId>
@@ -52,6 +52,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.78.1</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>junit</groupId>

@@ -1,5 +1,6 @@
 package dev.lakeward.testkit;
 
+import java.util.TimeZone;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,7 +41,7 @@ public record HudiStreamer(String classPath) {
                                         classPath,
                                         "-Xmx3g",
                                         "-XX:+UseParallelGC",
-                                        "-Dspark.master=local[2]",
+                                        "-Dspark.master=local[2]", "-Dlakeward.log=error", "-Duser.timezone=" + TimeZone.getDefault().getID(),
                                         "-Dspark.ui.enabled=false",
                                         "-Dspark.serializer=org.apache.spark.serializer.KryoSerializer",
                                         "org.apache.hudi.utilities.streamer.HoodieMultiTableStreamer")

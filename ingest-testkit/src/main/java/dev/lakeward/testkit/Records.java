@@ -29,8 +29,9 @@ public final class Records {
                 .collect(joining(",", "{'type':'record','name':'Row','fields':[", "]}")));
     }
 
+    @SuppressWarnings("deprecation") // Avro 1.11 and 1.12 share no other way to take any name.
     public static Schema parse(String json) {
-        return new Schema.Parser().setValidate(false).parse(json.replace('\'', '"'));
+        return Schema.parse(json.replace('\'', '"'), false);
     }
 
     public static GenericRecord record(Schema schema, @Nullable Object... values) {

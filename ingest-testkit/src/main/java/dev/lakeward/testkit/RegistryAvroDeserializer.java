@@ -6,7 +6,6 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
@@ -34,8 +33,6 @@ public class RegistryAvroDeserializer implements org.apache.kafka.common.seriali
     private DatumReader<Object> reader(int id) {
         JsonNode answer = Unchecked.get(() -> new ObjectMapper()
                 .readTree(URI.create(registry + "/schemas/ids/" + id).toURL()));
-        return new GenericDatumReader<>(new Schema.Parser()
-                .setValidate(false)
-                .parse(answer.get("schema").asText()));
+        return new GenericDatumReader<>(Records.parse(answer.get("schema").asText()));
     }
 }

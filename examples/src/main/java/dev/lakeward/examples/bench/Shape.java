@@ -76,8 +76,8 @@ enum Shape {
                                 Arrays.stream(values),
                                 IntStream.range(0, EXTRA)
                                         .mapToObj(i -> i % 2 == 0
-                                                ? (Object) random.nextLong(1L << i + 4)
-                                                : "text-" + random.nextInt(1 << i / 2)))
+                                                ? (Object) random.nextLong(1L << (i + 4))
+                                                : "text-" + random.nextInt(1 << (i / 2))))
                         .toArray();
     }
 

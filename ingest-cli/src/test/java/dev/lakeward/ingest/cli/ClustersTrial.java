@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** A stock Spark distribution, on a standalone cluster and on YARN. */
 class ClustersTrial {
-    private final Path spark = Programs.conda("pyspark=3.5.5", "--no-deps").resolve("site-packages/pyspark");
+    private final Path spark = Programs.conda("pyspark=3.5.5", "--no-deps").resolve("pyspark");
     private final Lake lake = new Lake().common("ingest.error.retries=3");
 
     @BeforeEach

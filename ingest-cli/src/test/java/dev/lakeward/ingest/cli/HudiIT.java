@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.cli;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.ReaderSpark;
@@ -168,6 +169,15 @@ class HudiIT {
                 .run()
                 .succeeds();
         assertThat(lake.select("t", "id, tag")).containsExactlyInAnyOrder("1|null", "5000000000|x");
+    }
+
+    @Test
+    void aClockThatIsBehindTheLastCommitWritesNothing() {
+        lake.table("t").events("t", 0, 2).run().succeeds();
+        lake.events("t", 2, 4);
+        Stack.inUtc(() -> List.of(lake.run().fails("ahead of this clock", "-Duser.timezone").out()));
+        lake.run().succeeds();
+        Events.assertRows(lake.hudi("t", Events.COLUMNS), 0, 4);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.decode;
 
+import org.apache.commons.lang3.reflect.MethodUtils;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.config.DecodeConfig;
@@ -26,7 +27,7 @@ final class AvroSchemas {
 
     static Schema parse(SchemaText schema) {
         // Debezium puts hyphens in namespaces, and registries take defaults that Avro would not.
-        Schema.Parser parser = new Schema.Parser().setValidate(false).setValidateDefaults(false);
+        Schema.Parser parser = parserOfAnyName().setValidateDefaults(false);
         if (schema.language() == SchemaText.Language.AVRO) {
             schema.references().forEach(reference -> parser.parse(reference.text()));
         }
@@ -36,6 +37,17 @@ final class AvroSchemas {
                     case CONNECT -> ConnectSchemas.toAvro(schema);
                     default -> schema.text();
                 });
+    }
+
+    /** Spark 3.5's Avro has a switch for it, and Spark 4's takes a validator, or none. */
+    private static Schema.Parser parserOfAnyName() {
+        try {
+            return MethodUtils.getAccessibleMethod(Schema.Parser.class, "setValidate", boolean.class) != null
+                    ? (Schema.Parser) MethodUtils.invokeMethod(new Schema.Parser(), "setValidate", false)
+                    : Schema.Parser.class.getConstructor(Class.forName("org.apache.avro.NameValidator")).newInstance((Object) null);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("unknown version of Avro", e);
+        }
     }
 
     static WriterSchema compile(Schema schema, DecodeConfig config, boolean raw) {

@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.run;
 
+import dev.lakeward.ingest.schema.Datasets;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.kafka.Batches;
 import dev.lakeward.ingest.kafka.Brokers;
@@ -129,7 +130,7 @@ public record Inspector(Services services) {
                     .preview(JavaSparkContext.fromSparkContext(table.session().sparkContext())
                             .parallelize(new ArrayList<>(rows), 1))
                     .map(result ->
-                            result.limit(limit).showString(limit, 60, false).replaceAll("[\\p{Cntrl}&&[^\\n]]", "?"));
+                            Datasets.show(result, limit).replaceAll("[\\p{Cntrl}&&[^\\n]]", "?"));
         }
     }
 

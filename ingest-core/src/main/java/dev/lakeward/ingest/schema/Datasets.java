@@ -1,5 +1,8 @@
 package dev.lakeward.ingest.schema;
 
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
+import static java.util.Objects.requireNonNullElse;
 import dev.lakeward.ingest.model.Failure;
 import java.util.Arrays;
 import java.util.Collection;
@@ -23,7 +26,7 @@ public final class Datasets {
     private Datasets() {}
 
     public static Dataset<Row> of(SparkSession spark, JavaRDD<InternalRow> rows, StructType schema) {
-        return spark.internalCreateDataFrame(rows.rdd(), schema, false);
+        return internal(spark, "internalCreateDataFrame", rows.rdd(), schema, false);
     }
 
     public static Dataset<Row> empty(SparkSession spark, StructType schema) {
@@ -33,6 +36,11 @@ public final class Datasets {
     /** Each row is only valid until the next is asked for. */
     public static JavaRDD<InternalRow> rows(Dataset<Row> dataset) {
         return dataset.queryExecution().toRdd().toJavaRDD();
+    }
+
+    /** The first rows as a text table, with long cells cut. */
+    public static String show(Dataset<Row> dataset, int rows) {
+        return internal(dataset.limit(rows), "showString", rows, 60, false);
     }
 
     public static Column column(String name) {
@@ -51,6 +59,16 @@ public final class Datasets {
     /** The columns in which the result of a user's SQL is stored. */
     public static StructType storable(StructType result) {
         return (StructType) storable(result, "");
+    }
+
+    /** Calls a method that Spark 3.5 and Spark 4 both have, but in classes of different names. */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    private static <T> T internal(Object target, String method, Object... arguments) {
+        try {
+            return (T) MethodUtils.invokeMethod(target, method, arguments);
+        } catch (ReflectiveOperationException e) {
+            return ExceptionUtils.rethrow(requireNonNullElse(e.getCause(), e));
+        }
     }
 
     private static DataType storable(DataType type, String name) {

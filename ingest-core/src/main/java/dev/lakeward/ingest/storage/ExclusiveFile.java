@@ -1,5 +1,8 @@
 package dev.lakeward.ingest.storage;
 
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.util.VersionInfo;
+import org.apache.hadoop.util.VersionUtil;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.UUID;
@@ -15,7 +18,9 @@ final class ExclusiveFile {
 
     static boolean create(FileSystem files, Path path, byte[] content) throws IOException {
         if (files.getClass().getName().equals("org.apache.hadoop.fs.s3a.S3AFileSystem")) {
-            return S3ConditionalPut.create(files, path, content);
+            return VersionUtil.compareVersions(VersionInfo.getVersion(), "3.3.5") < 0
+                    ? S3ConditionalPut.create(files, path, content)
+                    : put(files, path, content);
         }
         Path draft = new Path(path.getParent(), "." + UUID.randomUUID() + ".draft");
         try {
@@ -25,6 +30,17 @@ final class ExclusiveFile {
             return files instanceof RawLocalFileSystem local ? link(local, draft, path) : rename(files, draft, path);
         } finally {
             files.delete(draft, false);
+        }
+    }
+
+    /** An object appears whole. From Hadoop 3.4.2 the option makes its PUT conditional; before, S3A only looks first. */
+    private static boolean put(FileSystem files, Path path, byte[] content) throws IOException {
+        FSDataOutputStreamBuilder<?, ?> file = files.createFile(path);
+        try (FSDataOutputStream out = file.overwrite(false).opt("fs.option.create.conditional.overwrite", "true").build()) {
+            out.write(content);
+            return true;
+        } catch (FileAlreadyExistsException e) {
+            return false;
         }
     }
 

@@ -13,7 +13,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.apache.hadoop.fs.s3a.WriteOperationHelper;
 
-/** A PUT with {@code If-None-Match: *}, which the S3A of Hadoop 3.3 cannot ask for by itself. Loaded only for S3A. */
+/** A PUT with {@code If-None-Match: *}, which the S3A of Spark 3.5's Hadoop cannot ask for by itself. Loaded only for S3A. */
 final class S3ConditionalPut {
     private static final int PRECONDITION_FAILED = 412;
 
@@ -31,9 +31,10 @@ final class S3ConditionalPut {
             PutObjectRequest request = helper.createPutObjectRequest(
                     s3.pathToKey(path), new ByteArrayInputStream(content), content.length, null);
             request.putCustomRequestHeader("If-None-Match", "*");
-            helper.putObject(request);
+            // The helper would retry a refusal for minutes.
+            s3.getAmazonS3ClientForTesting("a conditional PUT").putObject(request);
             return true;
-        } catch (IOException | AmazonClientException e) {
+        } catch (AmazonClientException e) {
             AmazonServiceException answer = ExceptionUtils.throwableOfType(e, AmazonServiceException.class);
             if (answer == null || answer.getStatusCode() != PRECONDITION_FAILED) {
                 throw new IOException(e);

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.sink.hudi;
 
+import java.util.Map;
+import org.apache.avro.Schema;
 import dev.lakeward.ingest.model.ChangeColumns;
 import dev.lakeward.ingest.model.Origin;
 import dev.lakeward.ingest.schema.Datasets;
@@ -54,9 +56,9 @@ record HudiBatch(HudiRules rules, Rows rows, Path location) {
                 batch = batch.where(functions.not(functions.col(DELETED).eqNullSafe(true)));
             }
         }
-        batch.write()
-                .format("hudi")
-                .options(options.of(operation, commit))
+        Map<String, String> chosen = options.of(operation, commit);
+        Schema schema = stored.schema();
+        batch.write().format("hudi").options(schema == null ? chosen : KeptTypes.prepare(schema, batch, chosen, location))
                 .mode(SaveMode.Append)
                 .save(location.toString());
     }

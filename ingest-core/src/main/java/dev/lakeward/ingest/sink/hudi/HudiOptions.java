@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.sink.hudi;
 
+import dev.lakeward.ingest.model.ChangeColumns;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -157,6 +158,11 @@ final class HudiOptions {
         }
         if (stored.payload().isEmpty()) {
             rules.payload().ifPresent(payload -> options.put(WRITE + "payload.class", payload));
+        }
+        // Hudi's Spark writer no longer asks these payloads which rows are deletes.
+        if (rules.mergesChanges() && rules.hasDebeziumPayload()) {
+            options.put("hoodie.payload.delete.field", ChangeColumns.OPERATION);
+            options.put("hoodie.payload.delete.marker", "d");
         }
         List<String> ordering = rules.ordering(layout.columns());
         if (!ordering.isEmpty() && stored.ordering().isEmpty()) {

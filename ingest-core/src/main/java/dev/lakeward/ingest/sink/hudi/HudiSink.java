@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.sink.hudi;
 
+import org.apache.avro.Schema;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -89,7 +90,13 @@ public final class HudiSink implements Sink {
 
     @Override
     public RowCheck accept(Layout layout) {
-        return new HudiOptions(rules, layout).fields();
+        RowCheck fields = new HudiOptions(rules, layout).fields();
+        Schema stored = rules.stored().schema();
+        RowCheck times = stored == null ? row -> {} : KeptTypes.check(stored, layout.columns());
+        return row -> {
+            fields.check(row);
+            times.check(row);
+        };
     }
 
     @Override
@@ -162,6 +169,7 @@ public final class HudiSink implements Sink {
                         rules.stored().commit())) {
                     throw Failure.fenced(location);
                 }
+                rules.stored().requireClockIsPast();
                 if (hasLetters) {
                     storage.createFolder(staging);
                 }

@@ -1,5 +1,11 @@
 package dev.lakeward.ingest.sink.hudi;
 
+import java.time.format.DateTimeFormatter;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.avro.Schema;
 import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.Json;
 import dev.lakeward.ingest.sink.Write;
@@ -30,15 +36,15 @@ import org.jspecify.annotations.Nullable;
  * What a Hudi table's own files say.
  *
  * @param properties its hoodie.properties; empty where it does not exist
+ * @param schema its Avro schema; null before its first commit
  * @param commit its latest position; before its first commit, the one that we stored beside it
+ * @param lastInstant the name of its latest commit; empty before the first
  * @param written what the commit with that position wrote
  */
 record StoredTable(
         Map<String, String> properties,
-        StructType columns,
-        @Nullable HudiCommit commit,
-        boolean hasCommits,
-        long committedAt,
+        StructType columns, @Nullable Schema schema, @Nullable HudiCommit commit,
+        String lastInstant, long committedAt,
         Write.Written written) {
     static NumberedFiles starts(Storage storage, Path table) {
         return new NumberedFiles(storage, new Path(table, "_ingest/start"));
@@ -69,7 +75,7 @@ record StoredTable(
                         HudiCommit.class,
                         HudiCommit.VERSION,
                         starts.path(newest));
-        return new StoredTable(properties, new StructType(), start, false, 0, new Write.Written(0, 0));
+        return new StoredTable(properties, new StructType(), null, start, "", 0, new Write.Written(0, 0));
     }
 
     private static StoredTable fromTimeline(
@@ -78,10 +84,11 @@ record StoredTable(
             HoodieTableMetaClient client,
             HoodieTimeline commits,
             Map<String, String> properties) {
-        StructType columns = new TableSchemaResolver(client)
-                .getTableSchemaIfPresent(false)
-                .map(HoodieSchemaConversionUtils::convertHoodieSchemaToStructType)
+        var found = new TableSchemaResolver(client).getTableSchemaIfPresent(false);
+        Schema schema = found.isPresent() ? found.get().toAvroSchema() : null;
+        StructType columns = found.map(HoodieSchemaConversionUtils::convertHoodieSchemaToStructType)
                 .orElse(new StructType());
+        String last = commits.lastInstant().get().requestedTime();
         boolean hasDeltas = commits.getInstantsAsStream()
                 .anyMatch(instant -> instant.getAction().equals(HoodieTimeline.DELTA_COMMIT_ACTION));
         for (HoodieInstant instant : commits.getReverseOrderedInstants().toList()) {
@@ -101,9 +108,7 @@ record StoredTable(
                             .orElse(0L);
                     return new StoredTable(
                             properties,
-                            columns.asNullable(),
-                            commit.get(),
-                            true,
+                            columns.asNullable(), schema, commit.get(), last,
                             time,
                             new Write.Written(
                                     metadata.getWriteStats().size(),
@@ -115,16 +120,30 @@ record StoredTable(
                 throw Failure.outage("cannot read commit " + instant.requestedTime() + " of " + table, e);
             }
         }
-        return new StoredTable(properties, columns.asNullable(), null, true, 0, new Write.Written(0, 0));
+        return new StoredTable(properties, columns.asNullable(), schema, null, last, 0, new Write.Written(0, 0));
     }
 
     boolean exists() {
         return !properties.isEmpty();
     }
 
+    boolean hasCommits() {
+        return !lastInstant.isEmpty();
+    }
+
+    /** Hudi names commits by the wall clock and orders them by name, so one from a clock that is behind would be hidden. */
+    void requireClockIsPast() {
+        ZoneId zone = property("hoodie.table.timeline.timezone").orElse("").equals("UTC") ? ZoneOffset.UTC : ZoneId.systemDefault();
+        String now = DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS", Locale.ROOT).format(LocalDateTime.now(zone));
+        if (now.compareTo(lastInstant) < 0) {
+            throw Failure.outage("the table's last commit, " + lastInstant + ", is ahead of this clock in " + zone
+                    + ", by which Hudi names commits; wait, or give the driver the -Duser.timezone of the last writer");
+        }
+    }
+
     /** Whether we made the table, or are about to. */
     boolean isOurs() {
-        return commit == null ? !hasCommits : commit.ours();
+        return commit == null ? !hasCommits() : commit.ours();
     }
 
     /** The first of these properties that the table has. */
