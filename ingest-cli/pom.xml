@@ -72,6 +72,10 @@
       <scope>test</scope>
       <exclusions>
         <exclusion>
+          <groupId>org.bouncycastle</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
           <groupId>commons-io</groupId>
           <artifactId>*</artifactId>
         </exclusion>

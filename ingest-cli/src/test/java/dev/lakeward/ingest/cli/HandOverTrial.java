@@ -1,6 +1,5 @@
 package dev.lakeward.ingest.cli;
 
-import java.util.UUID;
 import java.util.Arrays;
 import java.nio.ByteBuffer;
 import org.apache.avro.generic.GenericData;
@@ -25,7 +24,7 @@ class HandOverTrial {
         
         "times {'type':'array','items':{'type':'long','logicalType':'timestamp-millis'}}", "added string?"
     };
-    private static final String UUID = "00000000-0000-0000-0000-000000000007";
+    private static final String SEVENTH = "00000000-0000-0000-0000-000000000007";
     private static final String U = "org.apache.hudi.utilities.";
 
     private final Lake lake = new Lake()
@@ -46,7 +45,7 @@ class HandOverTrial {
         configure(
                 "hoodie.datasource.write.keygenerator.class=org.apache.hudi.keygen." + keys + "KeyGenerator",
                 weStart ? "hoodie.write.table.version=6" : "");
-        Map<Object, String> expected = new HashMap<>();
+        Map<Integer, String> expected = new HashMap<>();
         for (long turn = 0; turn < 4; turn++) {
             // A table of our making has microseconds, which the streamer would take for its schema's milliseconds.
             Schema row = Records.schema(Arrays.stream(FIELDS)
@@ -54,12 +53,13 @@ class HandOverTrial {
                     .map(field -> weStart ? field.replace("millis", "micros") : field)
                     .toArray(String[]::new));
             long unit = weStart ? 1000 : 1;
-            for (int id : List.of(0, (int) turn + 1)) {
+            // The streamer merges inserts of one key.
+            for (int id : List.of(operation.equals("UPSERT") ? 0 : 10 + (int) turn, (int) turn + 1)) {
                 lake.send("t", row, id, turn, "p" + id % 2, 1709294400123L * unit,
-                        new GenericData.EnumSymbol(row.getField("kind").schema(), "B"), UUID,  List.of(unit));
+                        new GenericData.EnumSymbol(row.getField("kind").schema(), "B"), SEVENTH,  List.of(unit));
                 expected.put(
-                        operation.equals("UPSERT") ? id : List.of(id, turn),
-                        id + "|" + turn + "|2024-03-01 12:00:00.123|B|" + UUID + "|[1970-01-01 00:00:00.001]");
+                        id,
+                        id + "|" + turn + "|2024-03-01 12:00:00.123|B|" + SEVENTH + "|[1970-01-01 00:00:00.001]");
             }
             take(turn % 2 == 0 == weStart, avroFlags(type, operation));
             assertThat(lake.hudi("t", "id, ts, at, kind, u, times"))

@@ -1,5 +1,12 @@
 package dev.lakeward.ingest.cli;
 
+import org.apache.thrift.protocol.TField;
+import org.apache.thrift.protocol.TList;
+import org.apache.thrift.protocol.TMessage;
+import org.apache.thrift.protocol.TMessageType;
+import org.apache.thrift.protocol.TProtocol;
+import org.apache.thrift.protocol.TType;
+import org.apache.hadoop.hive.metastore.api.Table;
 import static java.util.stream.Collectors.joining;
 
 import dev.lakeward.testkit.Unchecked;
@@ -39,6 +46,29 @@ record HiveReader(String metastore, Configuration conf) {
                 socket.open();
                 return call.on(new ThriftHiveMetastore.Client(new TBinaryProtocol(socket)));
             }
+        });
+    }
+
+    /** Hive 4 lets only a client that claims the capability make a transactional table, by a call that our Thrift classes lack. */
+    void create(Table table, boolean withCapability) {
+        call(client -> {
+            if (!withCapability) {
+                client.create_table(table);
+                return true;
+            }
+            TProtocol out = client.getOutputProtocol();
+            out.writeMessageBegin(new TMessage("create_table_req", TMessageType.CALL, 0));
+            out.writeFieldBegin(new TField("request", TType.STRUCT, (short) 1));
+            out.writeFieldBegin(new TField("table", TType.STRUCT, (short) 1));
+            table.write(out);
+            out.writeFieldBegin(new TField("processorCapabilities", TType.LIST, (short) 9));
+            out.writeListBegin(new TList(TType.STRING, 1));
+            out.writeString("HIVEMANAGEDINSERTWRITE");
+            out.writeFieldStop();
+            out.writeFieldStop();
+            out.getTransport().flush();
+            client.recv_create_table();
+            return true;
         });
     }
 

@@ -142,9 +142,13 @@ class WarehouseIT {
         hive.call(client -> {
             client.create_database(new Database(lake.db, null, null, Map.of()));
             client.create_table(orcTable("t", Map.of("EXTERNAL", "TRUE")));
-            client.create_table(orcTable("acid", Map.of("transactional", "true")));
             return true;
         });
+        // Without Hive's query engine, the later servers make only insert-only tables.
+        Table acid = orcTable("acid", warehouse.compareTo("3") < 0
+                ? Map.of("transactional", "true")
+                : Map.of("transactional", "true", "transactional_properties", "insert_only"));
+        hive.create(acid, warehouse.startsWith("4"));
         lake.table("t")
                 .send("t", Records.schema("day int", "v string", "c string", "n int"), 7, "abc", "x", 5)
                 .run()
@@ -222,7 +226,7 @@ class WarehouseIT {
 
     @Test
     void hudiWritesHereAndSyncsWhereItsClientReaches() {
-        boolean reached = !warehouse.matches("(1.2|4.0).*");
+        boolean reached = !warehouse.startsWith("4");
         lake.table("t", "ingest.format=hudi", "ingest.key=id")
                 .events("t", 0, 4)
                 .run()
@@ -238,8 +242,10 @@ class WarehouseIT {
                 6);
         lake.run("--enable-sync").exits(reached ? 0 : 1, reached ? "" : "Hudi's sync");
         if (reached) {
+            lake.send("t", Records.schema("id long", "day string", "more int"), 9L, "d3", 1).run("--enable-sync").succeeds();
             assertThat(hive.<List<String>>call(client -> client.get_partition_names(lake.db, "t", (short) -1)))
-                    .containsExactly("day=d0", "day=d1", "day=d2");
+                    .containsExactly("day=d0", "day=d1", "day=d2", "day=d3");
+            assertThat(hive.<List<FieldSchema>>call(client -> client.get_table(lake.db, "t").getSd().getCols())).map(FieldSchema::getName).contains("more");
         }
     }
 

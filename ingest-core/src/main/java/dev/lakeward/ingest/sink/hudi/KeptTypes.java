@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.sink.hudi;
 
+import dev.lakeward.ingest.model.Failure;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import dev.lakeward.ingest.model.BadValue;
@@ -21,7 +22,6 @@ import dev.lakeward.ingest.sink.RowCheck;
 import org.apache.avro.Schema;
 import org.apache.spark.sql.types.StructType;
 import org.apache.hudi.common.config.TypedProperties;
-import static java.util.Objects.requireNonNullElse;
 import org.apache.hadoop.fs.Path;
 import org.apache.avro.LogicalType;
 import org.apache.hudi.DataSourceUtils;
@@ -36,8 +36,9 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.table.HoodieSparkTable;
 
 /**
- * Keeps the Avro types of a streamer's table that Spark has no name for: timestamps in milliseconds, and UUIDs. Hudi's Spark writer
- * would ask for others and be refused. It does fit rows to the table's own schema, where that has every column.
+ * Writes to a streamer's table that has Avro types which Spark has no name for. Hudi's Spark writer would ask for others, and be
+ * refused. So a UUID column becomes plain text, and timestamps in milliseconds stay so: Hudi fits rows to the table's own schema,
+ * where that has every column.
  */
 final class KeptTypes {
     private KeptTypes() {}
@@ -46,19 +47,20 @@ final class KeptTypes {
     static Map<String, String> prepare(Schema table, Dataset<Row> batch, Map<String, String> options, Path location) {
         Schema wanted = HoodieSchemaConversionUtils.convertStructTypeToHoodieSchema(batch.schema(), table.getName(), table.getNamespace()).toAvroSchema();
         Schema kept = keep(wanted, table);
-        if (kept.equals(wanted)) {
+        String plain = table.toString().replace(",\"logicalType\":\"uuid\"", "");
+        if (kept.equals(wanted) && plain.equals(table.toString())) {
             return options;
         }
-        TypedProperties properties = new TypedProperties();
-        properties.putAll(options);
-        Schema next = HoodieSchemaUtils.deduceWriterSchema(
-                HoodieSchema.fromAvroSchema(kept), Option.of(HoodieSchema.fromAvroSchema(table)), Option.empty(), properties).toAvroSchema();
-        if (!next.equals(table)) {
-            commit(JavaSparkContext.fromSparkContext(batch.sparkSession().sparkContext()), next, options, location);
-        }
+        Schema next = hudisChoice(kept, HoodieSchema.parse(plain).toAvroSchema(), options);
         Map<String, String> keeping = new HashMap<>(options);
         keeping.put(HudiRules.WRITE + "reconcile.schema", "true");
         keeping.put(HudiRules.WRITE + "row.writer.enable", "false");
+        if (!hudisChoice(wanted, next, keeping).equals(next)) {
+            throw Failure.fault("Hudi would change the types of the table's columns; load the topic into a new table");
+        }
+        if (!next.equals(table)) {
+            commit(JavaSparkContext.fromSparkContext(batch.sparkSession().sparkContext()), next, options, location);
+        }
         return keeping;
     }
 
@@ -93,6 +95,13 @@ final class KeptTypes {
         }
     }
 
+    private static Schema hudisChoice(Schema rows, Schema table, Map<String, String> options) {
+        TypedProperties properties = new TypedProperties();
+        properties.putAll(options);
+        return HoodieSchemaUtils.deduceWriterSchema(
+                HoodieSchema.fromAvroSchema(rows), Option.of(HoodieSchema.fromAvroSchema(table)), Option.empty(), properties).toAvroSchema();
+    }
+
     private static Schema keep(Schema wanted, Schema nullable) {
         if (wanted.isUnion()) {
             return Schema.createUnion(wanted.getTypes().stream().map(branch -> keep(branch, nullable)).toList());
@@ -109,7 +118,7 @@ final class KeptTypes {
                             .toList());
             case ARRAY -> Schema.createArray(keep(wanted.getElementType(), stored.getElementType()));
             case MAP -> Schema.createMap(keep(wanted.getValueType(), stored.getValueType()));
-            default -> isMillis(stored) || logicalType(stored).equals("uuid") ? stored : wanted;
+            default -> isMillis(stored) ? stored : wanted;
         };
     }
 
@@ -138,10 +147,6 @@ final class KeptTypes {
     }
 
     private static boolean isMillis(Schema schema) {
-        return logicalType(schema).endsWith("timestamp-millis");
-    }
-
-    private static String logicalType(Schema schema) {
-        return requireNonNullElse(schema.getProp(LogicalType.LOGICAL_TYPE_PROP), "");
+        return String.valueOf(schema.getProp(LogicalType.LOGICAL_TYPE_PROP)).endsWith("timestamp-millis");
     }
 }
