@@ -40,7 +40,7 @@
       <artifactId>${hudi.bundle}</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- HDFS and YARN, which call Bouncy Castle and JUnit 4 themselves. -->
+    <!-- HDFS and YARN, which call Bouncy Castle, JAXB and JUnit 4 themselves. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-minicluster</artifactId>
@@ -57,6 +57,12 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.78.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>javax.xml.bind</groupId>
+      <artifactId>jaxb-api</artifactId>
+      <version>2.3.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,10 +1,10 @@
 package dev.lakeward.testkit;
 
-import java.util.TimeZone;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.stream.Stream;
 
 /** The real HoodieMultiTableStreamer 0.14.0, on Spark 3.4. It is the latest that Maven Central has. */
@@ -41,7 +41,10 @@ public record HudiStreamer(String classPath) {
                                         classPath,
                                         "-Xmx3g",
                                         "-XX:+UseParallelGC",
-                                        "-Dspark.master=local[2]", "-Dlakeward.log=error", "-Duser.timezone=" + TimeZone.getDefault().getID(),
+                                        "-Dspark.master=local[2]",
+                                        "-Dlakeward.log=error",
+                                        "-Duser.timezone="
+                                                + TimeZone.getDefault().getID(),
                                         "-Dspark.ui.enabled=false",
                                         "-Dspark.serializer=org.apache.spark.serializer.KryoSerializer",
                                         "org.apache.hudi.utilities.streamer.HoodieMultiTableStreamer")

@@ -1,16 +1,16 @@
 package dev.lakeward.ingest.cli;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import org.apache.avro.generic.GenericData;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.HudiStreamer;
 import dev.lakeward.testkit.Records;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
 import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,10 +19,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Hudi's real streamer and we take turns at one table, with the same files and flags. */
 class HandOverTrial {
     private static final String[] FIELDS = {
-        "id int", "ts long", "part string", "at {'type':'long','logicalType':'timestamp-millis'}",
-        "kind {'type':'enum','name':'Kind','symbols':['A','B']}", "u {'type':'string','logicalType':'uuid'}",
-        
-        "times {'type':'array','items':{'type':'long','logicalType':'timestamp-millis'}}", "added string?"
+        "id int",
+        "ts long",
+        "part string",
+        "at {'type':'long','logicalType':'timestamp-millis'}",
+        "kind {'type':'enum','name':'Kind','symbols':['A','B']}",
+        "u {'type':'string','logicalType':'uuid'}",
+        "times {'type':'array','items':{'type':'long','logicalType':'timestamp-millis'}}",
+        "added string?"
     };
     private static final String SEVENTH = "00000000-0000-0000-0000-000000000007";
     private static final String U = "org.apache.hudi.utilities.";
@@ -38,7 +42,8 @@ class HandOverTrial {
     @CsvSource({
         "COPY_ON_WRITE, UPSERT, Complex, false",
         "MERGE_ON_READ, UPSERT, Simple, false",
-        "COPY_ON_WRITE, INSERT, Simple, false", "COPY_ON_WRITE, BULK_INSERT, Simple, false",
+        "COPY_ON_WRITE, INSERT, Simple, false",
+        "COPY_ON_WRITE, BULK_INSERT, Simple, false",
         "COPY_ON_WRITE, UPSERT, Simple, true"
     })
     void eachResumesWhereTheOtherStopped(String type, String operation, String keys, boolean weStart) {
@@ -55,11 +60,18 @@ class HandOverTrial {
             long unit = weStart ? 1000 : 1;
             // The streamer merges inserts of one key.
             for (int id : List.of(operation.equals("UPSERT") ? 0 : 10 + (int) turn, (int) turn + 1)) {
-                lake.send("t", row, id, turn, "p" + id % 2, 1709294400123L * unit,
-                        new GenericData.EnumSymbol(row.getField("kind").schema(), "B"), SEVENTH,  List.of(unit));
-                expected.put(
+                lake.send(
+                        "t",
+                        row,
                         id,
-                        id + "|" + turn + "|2024-03-01 12:00:00.123|B|" + SEVENTH + "|[1970-01-01 00:00:00.001]");
+                        turn,
+                        "p" + id % 2,
+                        1709294400123L * unit,
+                        new GenericData.EnumSymbol(row.getField("kind").schema(), "B"),
+                        SEVENTH,
+                        List.of(unit));
+                expected.put(
+                        id, id + "|" + turn + "|2024-03-01 12:00:00.123|B|" + SEVENTH + "|[1970-01-01 00:00:00.001]");
             }
             take(turn % 2 == 0 == weStart, avroFlags(type, operation));
             assertThat(lake.hudi("t", "id, ts, at, kind, u, times"))
@@ -115,8 +127,16 @@ class HandOverTrial {
     }
 
     private static String[] avroFlags(String type, String operation) {
-        return new String[] {"--table-type", type, "--op", operation, "--source-class", U + "sources.AvroKafkaSource",
-            "--schemaprovider-class", U + "schema.SchemaRegistryProvider"};
+        return new String[] {
+            "--table-type",
+            type,
+            "--op",
+            operation,
+            "--source-class",
+            U + "sources.AvroKafkaSource",
+            "--schemaprovider-class",
+            U + "schema.SchemaRegistryProvider"
+        };
     }
 
     private void configure(String... lines) {

@@ -1,11 +1,11 @@
 package dev.lakeward.ingest.cli;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.ReaderSpark;
 import dev.lakeward.testkit.Records;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.spark.sql.Encoders;
@@ -175,7 +175,8 @@ class HudiIT {
     void aClockThatIsBehindTheLastCommitWritesNothing() {
         lake.table("t").events("t", 0, 2).run().succeeds();
         lake.events("t", 2, 4);
-        Stack.inUtc(() -> List.of(lake.run().fails("ahead of this clock", "-Duser.timezone").out()));
+        Stack.inUtc(() -> List.of(
+                lake.run().fails("ahead of this clock", "-Duser.timezone").out()));
         lake.run().succeeds();
         Events.assertRows(lake.hudi("t", Events.COLUMNS), 0, 4);
     }

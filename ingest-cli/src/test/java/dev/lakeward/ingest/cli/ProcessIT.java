@@ -1,17 +1,21 @@
 package dev.lakeward.ingest.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Child;
+import dev.lakeward.testkit.Ports;
 import dev.lakeward.testkit.Records;
 import dev.lakeward.testkit.ThriftMetastore;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 
 /** The real launcher and jar, in processes of their own. */
@@ -19,13 +23,20 @@ class ProcessIT {
     private final Lake lake = new Lake();
 
     @Test
-    void sigkillThenSigtermLeaveEachRecordOnce() {
+    void sigkillThenSigtermLeaveEachRecordOnceAndMetricsAreServed() throws IOException {
         lake.partitions("t", 2).table("t", "ingest.partition.by=day").events("t", 0, 3000);
         try (Child job = lake.launch("--source-limit", "20")) {
             job.awaitThat("it commits", () -> job.err().contains("committed"));
         }
+        int port = Ports.free();
+        lake.common(Files.readAllLines(Child.home().resolve("docs/operating.md")).stream()
+                        .filter(line -> line.startsWith("spark.metrics."))
+                        .toArray(String[]::new))
+                .common("spark.ui.enabled=true", "spark.ui.port=" + port);
         try (Child job = lake.launch("--continuous", "--source-limit", "20")) {
             job.awaitThat("it commits", () -> job.err().contains("committed"));
+            assertThat(IOUtils.toString(URI.create("http://127.0.0.1:" + port + "/metrics/prometheus/"), UTF_8))
+                    .containsPattern("metrics_ingest_driver_lakeward_" + lake.db + "_t_rows_Value\\S* [1-9]");
             assertThat(job.terminate()).as(job.err()).isZero();
             assertThat(job.out().lines())
                     .hasSize(2)

@@ -145,9 +145,11 @@ class WarehouseIT {
             return true;
         });
         // Without Hive's query engine, the later servers make only insert-only tables.
-        Table acid = orcTable("acid", warehouse.compareTo("3") < 0
-                ? Map.of("transactional", "true")
-                : Map.of("transactional", "true", "transactional_properties", "insert_only"));
+        Table acid = orcTable(
+                "acid",
+                warehouse.compareTo("3") < 0
+                        ? Map.of("transactional", "true")
+                        : Map.of("transactional", "true", "transactional_properties", "insert_only"));
         hive.create(acid, warehouse.startsWith("4"));
         lake.table("t")
                 .send("t", Records.schema("day int", "v string", "c string", "n int"), 7, "abc", "x", 5)
@@ -242,10 +244,15 @@ class WarehouseIT {
                 6);
         lake.run("--enable-sync").exits(reached ? 0 : 1, reached ? "" : "Hudi's sync");
         if (reached) {
-            lake.send("t", Records.schema("id long", "day string", "more int"), 9L, "d3", 1).run("--enable-sync").succeeds();
+            lake.send("t", Records.schema("id long", "day string", "more int"), 9L, "d3", 1)
+                    .run("--enable-sync")
+                    .succeeds();
             assertThat(hive.<List<String>>call(client -> client.get_partition_names(lake.db, "t", (short) -1)))
                     .containsExactly("day=d0", "day=d1", "day=d2", "day=d3");
-            assertThat(hive.<List<FieldSchema>>call(client -> client.get_table(lake.db, "t").getSd().getCols())).map(FieldSchema::getName).contains("more");
+            assertThat(hive.<List<FieldSchema>>call(
+                            client -> client.get_table(lake.db, "t").getSd().getCols()))
+                    .map(FieldSchema::getName)
+                    .contains("more");
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.lakeward.ingest.decode;
 
-import org.apache.commons.lang3.reflect.MethodUtils;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.config.DecodeConfig;
@@ -15,6 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.apache.avro.Schema;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
 
@@ -44,7 +44,9 @@ final class AvroSchemas {
         try {
             return MethodUtils.getAccessibleMethod(Schema.Parser.class, "setValidate", boolean.class) != null
                     ? (Schema.Parser) MethodUtils.invokeMethod(new Schema.Parser(), "setValidate", false)
-                    : Schema.Parser.class.getConstructor(Class.forName("org.apache.avro.NameValidator")).newInstance((Object) null);
+                    : Schema.Parser.class
+                            .getConstructor(Class.forName("org.apache.avro.NameValidator"))
+                            .newInstance((Object) null);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("unknown version of Avro", e);
         }

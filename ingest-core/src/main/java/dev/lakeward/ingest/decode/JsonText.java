@@ -43,7 +43,13 @@ final class JsonText {
         } catch (JsonProcessingException e) {
             throw new BadValue("it is not JSON: "
                     + StringUtils.abbreviate(
-                                    e.getOriginalMessage().lines().findFirst().orElse(""), 160)
+                                    // Jackson's advice names its own switches, which a user cannot reach.
+                                    e.getOriginalMessage()
+                                            .lines()
+                                            .findFirst()
+                                            .orElse("")
+                                            .replaceFirst("(: enable `| \\(not recognized).*", ""),
+                                    160)
                             .replaceAll("\\p{Cntrl}", "?"));
         } catch (IOException | NumberFormatException e) {
             throw new BadValue("it is not JSON: " + Failure.reason(e));

@@ -1,6 +1,5 @@
 package dev.lakeward.ingest.run;
 
-import dev.lakeward.ingest.schema.Datasets;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.kafka.Batches;
 import dev.lakeward.ingest.kafka.Brokers;
@@ -10,6 +9,7 @@ import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.KafkaRecord;
 import dev.lakeward.ingest.model.OffsetRange;
 import dev.lakeward.ingest.model.Position;
+import dev.lakeward.ingest.schema.Datasets;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.DeadLetters;
 import dev.lakeward.ingest.sink.Layout;
@@ -129,8 +129,7 @@ public record Inspector(Services services) {
             return table.writer()
                     .preview(JavaSparkContext.fromSparkContext(table.session().sparkContext())
                             .parallelize(new ArrayList<>(rows), 1))
-                    .map(result ->
-                            Datasets.show(result, limit).replaceAll("[\\p{Cntrl}&&[^\\n]]", "?"));
+                    .map(result -> Datasets.show(result, limit).replaceAll("[\\p{Cntrl}&&[^\\n]]", "?"));
         }
     }
 

@@ -42,7 +42,10 @@ final class Sinks implements AutoCloseable {
         if (!hasHudi()) {
             throw Failure.fault(
                     "Hudi's Spark bundle is not on the class path; give spark-submit --packages org.apache.hudi:"
- + (org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.") ? "hudi-spark3.5-bundle_2.12:1.2.0" : "hudi-spark4.0-bundle_2.13:1.2.1") + ", or that jar with --jars");
+                            + (org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.")
+                                    ? "hudi-spark3.5-bundle_2.12:1.2.0"
+                                    : "hudi-spark4.0-bundle_2.13:1.2.1")
+                            + ", or that jar with --jars");
         }
         return new HudiSink(config, storage, session);
     }

@@ -1,11 +1,12 @@
 package dev.lakeward.ingest.schema;
 
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.commons.lang3.reflect.MethodUtils;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.lakeward.ingest.model.Failure;
 import java.util.Arrays;
 import java.util.Collection;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;

@@ -1,16 +1,16 @@
 package dev.lakeward.ingest.storage;
 
-import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
-import org.apache.hadoop.util.VersionInfo;
-import org.apache.hadoop.util.VersionUtil;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.UUID;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.util.VersionInfo;
+import org.apache.hadoop.util.VersionUtil;
 
 /** Creates a file whole and only once. Hadoop's {@code create(overwrite=false)} does neither on local disk or S3. */
 final class ExclusiveFile {
@@ -36,7 +36,9 @@ final class ExclusiveFile {
     /** An object appears whole. From Hadoop 3.4.2 the option makes its PUT conditional; before, S3A only looks first. */
     private static boolean put(FileSystem files, Path path, byte[] content) throws IOException {
         FSDataOutputStreamBuilder<?, ?> file = files.createFile(path);
-        try (FSDataOutputStream out = file.overwrite(false).opt("fs.option.create.conditional.overwrite", "true").build()) {
+        try (FSDataOutputStream out = file.overwrite(false)
+                .opt("fs.option.create.conditional.overwrite", "true")
+                .build()) {
             out.write(content);
             return true;
         } catch (FileAlreadyExistsException e) {

@@ -1,7 +1,5 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import java.util.Map;
-import org.apache.avro.Schema;
 import dev.lakeward.ingest.model.ChangeColumns;
 import dev.lakeward.ingest.model.Origin;
 import dev.lakeward.ingest.schema.Datasets;
@@ -9,7 +7,9 @@ import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.Rows;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.avro.Schema;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -58,7 +58,9 @@ record HudiBatch(HudiRules rules, Rows rows, Path location) {
         }
         Map<String, String> chosen = options.of(operation, commit);
         Schema schema = stored.schema();
-        batch.write().format("hudi").options(schema == null ? chosen : KeptTypes.prepare(schema, batch, chosen, location))
+        batch.write()
+                .format("hudi")
+                .options(schema == null ? chosen : KeptTypes.prepare(schema, batch, chosen, location))
                 .mode(SaveMode.Append)
                 .save(location.toString());
     }

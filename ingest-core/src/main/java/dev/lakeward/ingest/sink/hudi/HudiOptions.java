@@ -1,12 +1,12 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import dev.lakeward.ingest.model.ChangeColumns;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.lakeward.ingest.config.FileConfig;
 import dev.lakeward.ingest.config.HudiConfig;
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.model.ChangeColumns;
 import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.sink.Layout;
 import java.util.HashMap;

@@ -1,39 +1,39 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import dev.lakeward.ingest.model.Failure;
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.types.ArrayType;
 import dev.lakeward.ingest.model.BadValue;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.schema.Fit;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.util.HashMap;
-import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.HoodieSchemaConversionUtils;
-import org.apache.spark.api.java.JavaSparkContext;
-import java.util.Map;
-import org.apache.spark.sql.catalyst.util.MapData;
-import org.apache.spark.sql.types.MapType;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.Row;
 import dev.lakeward.ingest.sink.RowCheck;
-import org.apache.avro.Schema;
-import org.apache.spark.sql.types.StructType;
-import org.apache.hudi.common.config.TypedProperties;
-import org.apache.hadoop.fs.Path;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.avro.LogicalType;
+import org.apache.avro.Schema;
+import org.apache.hadoop.fs.Path;
 import org.apache.hudi.DataSourceUtils;
+import org.apache.hudi.HoodieSchemaConversionUtils;
 import org.apache.hudi.HoodieSchemaUtils;
 import org.apache.hudi.client.SparkRDDWriteClient;
+import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.CommitUtils;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.table.HoodieSparkTable;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes to a streamer's table that has Avro types which Spark has no name for. Hudi's Spark writer would ask for others, and be
@@ -45,7 +45,9 @@ final class KeptTypes {
 
     /** Gives the table the batch's columns first, if it has such a type, and returns the options that then keep it. */
     static Map<String, String> prepare(Schema table, Dataset<Row> batch, Map<String, String> options, Path location) {
-        Schema wanted = HoodieSchemaConversionUtils.convertStructTypeToHoodieSchema(batch.schema(), table.getName(), table.getNamespace()).toAvroSchema();
+        Schema wanted = HoodieSchemaConversionUtils.convertStructTypeToHoodieSchema(
+                        batch.schema(), table.getName(), table.getNamespace())
+                .toAvroSchema();
         Schema kept = keep(wanted, table);
         String plain = table.toString().replace(",\"logicalType\":\"uuid\"", "");
         if (kept.equals(wanted) && plain.equals(table.toString())) {
@@ -66,13 +68,16 @@ final class KeptTypes {
 
     /** Refuses the times that a column of milliseconds would cut. */
     static RowCheck check(Schema table, StructType columns) {
-        return !table.toString().contains("timestamp-millis") ? row -> {} : row -> check(new GenericInternalRow(row), columns, table);
+        return !table.toString().contains("timestamp-millis")
+                ? row -> {}
+                : row -> check(new GenericInternalRow(row), columns, table);
     }
 
     private static void check(@Nullable Object value, DataType type, Schema nullable) {
         Schema stored = present(nullable);
         if (value instanceof Long micros && isMillis(stored) && micros % 1000 != 0) {
-            throw new BadValue("the table keeps milliseconds, and " + DateTimeUtils.microsToInstant(micros) + " is finer");
+            throw new BadValue(
+                    "the table keeps milliseconds, and " + DateTimeUtils.microsToInstant(micros) + " is finer");
         } else if (value != null && type instanceof StructType struct) {
             Object[] cells = Fit.cells(value, struct);
             for (int i = 0; i < struct.size(); i++) {
@@ -91,7 +96,10 @@ final class KeptTypes {
                 check(array.isNullAt(i) ? null : array.get(i, element), element, stored.getElementType());
             }
         } else if (value instanceof MapData map) {
-            check(map.valueArray(), new ArrayType(((MapType) type).valueType(), true), Schema.createArray(stored.getValueType()));
+            check(
+                    map.valueArray(),
+                    new ArrayType(((MapType) type).valueType(), true),
+                    Schema.createArray(stored.getValueType()));
         }
     }
 
@@ -99,23 +107,40 @@ final class KeptTypes {
         TypedProperties properties = new TypedProperties();
         properties.putAll(options);
         return HoodieSchemaUtils.deduceWriterSchema(
-                HoodieSchema.fromAvroSchema(rows), Option.of(HoodieSchema.fromAvroSchema(table)), Option.empty(), properties).toAvroSchema();
+                        HoodieSchema.fromAvroSchema(rows),
+                        Option.of(HoodieSchema.fromAvroSchema(table)),
+                        Option.empty(),
+                        properties)
+                .toAvroSchema();
     }
 
     private static Schema keep(Schema wanted, Schema nullable) {
         if (wanted.isUnion()) {
-            return Schema.createUnion(wanted.getTypes().stream().map(branch -> keep(branch, nullable)).toList());
+            return Schema.createUnion(wanted.getTypes().stream()
+                    .map(branch -> keep(branch, nullable))
+                    .toList());
         }
         Schema stored = present(nullable);
         if (stored.getType() != wanted.getType()) {
             return wanted;
         }
         return switch (wanted.getType()) {
-            case RECORD -> Schema.createRecord(wanted.getName(), null, wanted.getNamespace(), false,
-                    wanted.getFields().stream()
-                            .map(field -> new Schema.Field(field, stored.getField(field.name()) == null
-                                    ? field.schema() : keep(field.schema(), stored.getField(field.name()).schema())))
-                            .toList());
+            case RECORD ->
+                Schema.createRecord(
+                        wanted.getName(),
+                        null,
+                        wanted.getNamespace(),
+                        false,
+                        wanted.getFields().stream()
+                                .map(field -> new Schema.Field(
+                                        field,
+                                        stored.getField(field.name()) == null
+                                                ? field.schema()
+                                                : keep(
+                                                        field.schema(),
+                                                        stored.getField(field.name())
+                                                                .schema())))
+                                .toList());
             case ARRAY -> Schema.createArray(keep(wanted.getElementType(), stored.getElementType()));
             case MAP -> Schema.createMap(keep(wanted.getValueType(), stored.getValueType()));
             default -> isMillis(stored) ? stored : wanted;
@@ -129,21 +154,27 @@ final class KeptTypes {
         alone.put("hoodie.datasource.compaction.async.enable", "true");
         try (SparkRDDWriteClient<?> client = DataSourceUtils.createHoodieClient(
                 spark, schema.toString(), location.toString(), options.get("hoodie.table.name"), alone)) {
-            HoodieTableMetaClient table = HoodieSparkTable.create(client.getConfig(), client.getEngineContext()).getMetaClient();
+            HoodieTableMetaClient table = HoodieSparkTable.create(client.getConfig(), client.getEngineContext())
+                    .getMetaClient();
             String action = CommitUtils.getCommitActionType(WriteOperationType.ALTER_SCHEMA, table.getTableType());
             String time = client.startCommit(action);
             client.preWrite(time, WriteOperationType.ALTER_SCHEMA, table);
             HoodieCommitMetadata metadata = new HoodieCommitMetadata();
             metadata.setOperationType(WriteOperationType.ALTER_SCHEMA);
-            table.reloadActiveTimeline().transitionRequestedToInflight(
-                    table.createNewInstant(HoodieInstant.State.REQUESTED, action, time), Option.of(metadata));
+            table.reloadActiveTimeline()
+                    .transitionRequestedToInflight(
+                            table.createNewInstant(HoodieInstant.State.REQUESTED, action, time), Option.of(metadata));
             client.commit(time, spark.emptyRDD());
         }
     }
 
     private static Schema present(Schema nullable) {
-        return !nullable.isUnion() ? nullable
-                : nullable.getTypes().stream().filter(branch -> !branch.isNullable()).findFirst().orElse(nullable);
+        return !nullable.isUnion()
+                ? nullable
+                : nullable.getTypes().stream()
+                        .filter(branch -> !branch.isNullable())
+                        .findFirst()
+                        .orElse(nullable);
     }
 
     private static boolean isMillis(Schema schema) {

@@ -1,22 +1,22 @@
 package dev.lakeward.ingest.sink.hudi;
 
-import java.time.format.DateTimeFormatter;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import org.apache.avro.Schema;
 import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.Json;
 import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.storage.Storage;
 import java.io.IOException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.avro.Schema;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -43,8 +43,11 @@ import org.jspecify.annotations.Nullable;
  */
 record StoredTable(
         Map<String, String> properties,
-        StructType columns, @Nullable Schema schema, @Nullable HudiCommit commit,
-        String lastInstant, long committedAt,
+        StructType columns,
+        @Nullable Schema schema,
+        @Nullable HudiCommit commit,
+        String lastInstant,
+        long committedAt,
         Write.Written written) {
     static NumberedFiles starts(Storage storage, Path table) {
         return new NumberedFiles(storage, new Path(table, "_ingest/start"));
@@ -108,7 +111,10 @@ record StoredTable(
                             .orElse(0L);
                     return new StoredTable(
                             properties,
-                            columns.asNullable(), schema, commit.get(), last,
+                            columns.asNullable(),
+                            schema,
+                            commit.get(),
+                            last,
                             time,
                             new Write.Written(
                                     metadata.getWriteStats().size(),
@@ -133,8 +139,11 @@ record StoredTable(
 
     /** Hudi names commits by the wall clock and orders them by name, so one from a clock that is behind would be hidden. */
     void requireClockIsPast() {
-        ZoneId zone = property("hoodie.table.timeline.timezone").orElse("").equals("UTC") ? ZoneOffset.UTC : ZoneId.systemDefault();
-        String now = DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS", Locale.ROOT).format(LocalDateTime.now(zone));
+        ZoneId zone = property("hoodie.table.timeline.timezone").orElse("").equals("UTC")
+                ? ZoneOffset.UTC
+                : ZoneId.systemDefault();
+        String now =
+                DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS", Locale.ROOT).format(LocalDateTime.now(zone));
         if (now.compareTo(lastInstant) < 0) {
             throw Failure.outage("the table's last commit, " + lastInstant + ", is ahead of this clock in " + zone
                     + ", by which Hudi names commits; wait, or give the driver the -Duser.timezone of the last writer");
