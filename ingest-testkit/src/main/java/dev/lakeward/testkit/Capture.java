@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -91,10 +92,8 @@ public record Capture(String name) {
         List<String> wanted =
                 expected.stream().map(row -> canonical(row, columns)).toList();
         return Stream.concat(
-                        org.apache.commons.collections4.ListUtils.subtract(wanted, actual).stream()
-                                .map(row -> "missing " + row),
-                        org.apache.commons.collections4.ListUtils.subtract(actual, wanted).stream()
-                                .map(row -> "extra " + row))
+                        ListUtils.subtract(wanted, actual).stream().map(row -> "missing " + row),
+                        ListUtils.subtract(actual, wanted).stream().map(row -> "extra " + row))
                 .toList();
     }
 

@@ -9,10 +9,11 @@ import java.util.Map;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for Confluent's deserializer, which Maven Central lacks, when Hudi's streamer is run. Hudi extends it. */
-public class RegistryAvroDeserializer implements org.apache.kafka.common.serialization.Deserializer<Object> {
+public class RegistryAvroDeserializer implements Deserializer<Object> {
     private final Map<Integer, DatumReader<Object>> readers = new HashMap<>();
     private String registry = "";
 

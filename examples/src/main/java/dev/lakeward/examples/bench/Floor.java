@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads a topic of two partitions to its end and drops the records, with no Spark. */
@@ -16,8 +17,7 @@ public final class Floor {
     /** Takes the brokers and the topic. */
     public static void main(String[] args) {
         IntStream.range(0, 2).parallel().forEach(number -> {
-            org.apache.kafka.common.TopicPartition partition =
-                    new org.apache.kafka.common.TopicPartition(args[1], number);
+            TopicPartition partition = new TopicPartition(args[1], number);
             try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
                     Map.of(
                             "bootstrap.servers",

@@ -7,6 +7,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.avro.SchemaConverters;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
@@ -48,8 +49,7 @@ public final class HandWritten {
         Column decoded = shape == Shape.JSON
                 ? functions.from_json(
                         functions.col("value").cast("string"),
-                        org.apache.spark.sql.avro.SchemaConverters.toSqlType(shape.schema())
-                                .dataType())
+                        SchemaConverters.toSqlType(shape.schema()).dataType())
                 : org.apache.spark.sql.avro.functions.from_avro(
                         functions.expr("substring(value, 6)"), shape.schema().toString());
         Dataset<Row> rows = records.select(decoded.as("r"));

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +101,7 @@ enum Shape {
 
     /** The CRC-32 of the row's cells that are not null, joined by |. */
     long checksum(long id, int version) {
-        java.util.zip.CRC32 crc = new java.util.zip.CRC32();
+        CRC32 crc = new CRC32();
         crc.update(Arrays.stream(values(id, version))
                 .filter(Objects::nonNull)
                 .map(String::valueOf)

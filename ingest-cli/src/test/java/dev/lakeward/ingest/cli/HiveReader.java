@@ -10,6 +10,7 @@ import java.util.Properties;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
@@ -100,7 +101,7 @@ record HiveReader(String metastore, Configuration conf) {
                         .mapToObj(Integer::toString)
                         .collect(joining(",")));
         job.set("hive.io.file.readcolumn.names", table.getProperty("columns"));
-        FileInputFormat.setInputPaths(job, new org.apache.hadoop.fs.Path(storage.getLocation()));
+        FileInputFormat.setInputPaths(job, new Path(storage.getLocation()));
         AbstractSerDe serde =
                 (AbstractSerDe) Class.forName(storage.getSerdeInfo().getSerializationLib())
                         .getConstructor()

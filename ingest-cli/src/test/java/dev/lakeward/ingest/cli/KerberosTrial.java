@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
+import org.apache.hadoop.minikdc.MiniKdc;
 import org.junit.jupiter.api.Test;
 
 /** A metastore that asks for Kerberos, reached by hive-site.xml alone. */
@@ -14,8 +15,8 @@ class KerberosTrial {
     @Test
     void hiveSiteIsHonoured() throws Exception {
         Lake lake = new Lake().common("hive.metastore.uris=").table("t").events("t", 0, 3);
-        Properties settings = org.apache.hadoop.minikdc.MiniKdc.createConf();
-        org.apache.hadoop.minikdc.MiniKdc kdc = new org.apache.hadoop.minikdc.MiniKdc(settings, lake.folder.toFile());
+        Properties settings = MiniKdc.createConf();
+        MiniKdc kdc = new MiniKdc(settings, lake.folder.toFile());
         kdc.start();
         Path keytab = lake.folder.resolve("keytab");
         kdc.createPrincipal(keytab.toFile(), "hive/localhost", "ingest");

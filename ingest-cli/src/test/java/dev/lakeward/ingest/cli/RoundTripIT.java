@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.orc.OrcFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -176,9 +177,8 @@ class RoundTripIT {
         Events.assertRows(lake.select("t", Events.COLUMNS), 0, 50);
         Path file = DuckDb.files(lake.path("t")).get(0);
         if (format.equals("orc")) {
-            try (var reader = org.apache.orc.OrcFile.createReader(
-                    new org.apache.hadoop.fs.Path(file.toUri()),
-                    org.apache.orc.OrcFile.readerOptions(new Configuration()))) {
+            try (var reader = OrcFile.createReader(
+                    new org.apache.hadoop.fs.Path(file.toUri()), OrcFile.readerOptions(new Configuration()))) {
                 assertThat(reader.getCompressionKind().name()).isEqualToIgnoringCase(codec);
             }
         } else {

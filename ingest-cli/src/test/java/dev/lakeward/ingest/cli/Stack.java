@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.TimeZone;
 import java.util.function.Supplier;
 import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.Logger;
 import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.apache.logging.log4j.core.layout.PatternLayout;
 import org.apache.spark.sql.Dataset;
@@ -38,7 +39,7 @@ final class Stack {
                 .setLayout(PatternLayout.newBuilder().withPattern("%p %m%n").build())
                 .build();
         appender.start();
-        ((org.apache.logging.log4j.core.Logger) LogManager.getLogger("dev.lakeward")).addAppender(appender);
+        ((Logger) LogManager.getLogger("dev.lakeward")).addAppender(appender);
     }
 
     private Stack() {}

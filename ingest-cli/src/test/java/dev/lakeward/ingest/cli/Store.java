@@ -1,5 +1,9 @@
 package dev.lakeward.ingest.cli;
 
+import com.amazonaws.auth.AWSStaticCredentialsProvider;
+import com.amazonaws.auth.BasicAWSCredentials;
+import com.amazonaws.client.builder.AwsClientBuilder;
+import com.amazonaws.services.s3.AmazonS3ClientBuilder;
 import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.Ports;
 import dev.lakeward.testkit.Programs;
@@ -14,14 +18,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
 
 /** A file system other than the local disk, on loopback. */
 record Store(String root, Map<String, String> settings, AutoCloseable server) implements AutoCloseable {
     static Store hdfs(Path folder) throws IOException {
         Configuration conf = new Configuration();
         conf.set("dfs.permissions.enabled", "false");
-        org.apache.hadoop.hdfs.MiniDFSCluster cluster =
-                new org.apache.hadoop.hdfs.MiniDFSCluster.Builder(conf, folder.toFile()).build();
+        MiniDFSCluster cluster = new MiniDFSCluster.Builder(conf, folder.toFile()).build();
         return new Store("hdfs://127.0.0.1:" + cluster.getNameNodePort(), Map.of(), cluster);
     }
 
@@ -55,12 +60,12 @@ record Store(String root, Map<String, String> settings, AutoCloseable server) im
                 .forEach(flag -> command.add("-" + flag + "=" + Ports.free()));
         Child weed = Child.start(folder, Map.of(), command);
         weed.awaitThat("S3 listens", () -> Ports.isOpen(port));
-        com.amazonaws.services.s3.AmazonS3ClientBuilder.standard()
-                .withEndpointConfiguration(new com.amazonaws.client.builder.AwsClientBuilder.EndpointConfiguration(
-                        "http://127.0.0.1:" + port, "us-east-1"))
+        AmazonS3ClientBuilder.standard()
+                .withEndpointConfiguration(
+                        new AwsClientBuilder.EndpointConfiguration("http://127.0.0.1:" + port, "us-east-1"))
                 .withPathStyleAccessEnabled(true)
-                .withCredentials(new com.amazonaws.auth.AWSStaticCredentialsProvider(
-                        new com.amazonaws.auth.BasicAWSCredentials("lake-access", "lake-secret")))
+                .withCredentials(
+                        new AWSStaticCredentialsProvider(new BasicAWSCredentials("lake-access", "lake-secret")))
                 .build()
                 .createBucket("lake" + port);
         return new Store(
@@ -87,8 +92,8 @@ record Store(String root, Map<String, String> settings, AutoCloseable server) im
         return conf;
     }
 
-    org.apache.hadoop.fs.FileSystem files() {
-        return Unchecked.get(() -> org.apache.hadoop.fs.FileSystem.get(URI.create(root), conf()));
+    FileSystem files() {
+        return Unchecked.get(() -> FileSystem.get(URI.create(root), conf()));
     }
 
     org.apache.hadoop.fs.Path path(String relative) {

@@ -4,6 +4,7 @@ import dev.lakeward.ingest.model.ChangeColumns;
 import dev.lakeward.ingest.model.LogPosition;
 import dev.lakeward.ingest.schema.Names;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +28,8 @@ public final class LogPositions {
         if (offset < 0 || !(cells[offset] instanceof Number position)) {
             return millis == 0 ? null : new LogPosition(0, millis, 0, millis);
         }
-        long fileNumber = file < 0
-                ? 0
-                : org.apache.commons.lang3.math.NumberUtils.toLong(
-                        StringUtils.substringAfterLast(String.valueOf(cells[file]), "."));
+        long fileNumber =
+                file < 0 ? 0 : NumberUtils.toLong(StringUtils.substringAfterLast(String.valueOf(cells[file]), "."));
         return new LogPosition(fileNumber, position.longValue(), number(cells, row), millis);
     }
 

@@ -7,7 +7,7 @@ import org.apache.commons.lang3.StringUtils;
 /** The template of data file names. */
 public record FileTemplate(String template, String prefix, String topic) implements Serializable {
     private static final Pattern FIELD = Pattern.compile("\\{(prefix|topic|(partition|start|end)(?::(\\d|1\\d|20))?)}");
-    private static final String PLAIN = "[\\p{L}\\p{N}_.+=@-]*";
+    private static final String PLAIN = "[\\p{L}\\p{M}\\p{N}_.+=@-]*";
 
     static String check(String template) {
         if (!FIELD.matcher(template).replaceAll("x").matches(PLAIN)) {

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 /** Reads how a table is partitioned, in our grammar or in Hudi's. */
 final class PartitionReader {
     private static final Pattern COLUMN =
-            Pattern.compile("(?:`([^`]+)`|([\\p{L}\\p{N}_.$-]+))\\s*(?::\\s*(\\S.*))?", Pattern.DOTALL);
+            Pattern.compile("(?:`([^`]+)`|([\\p{L}\\p{M}\\p{N}_.$-]+))\\s*(?::\\s*(\\S.*))?", Pattern.DOTALL);
 
     private PartitionReader() {}
 

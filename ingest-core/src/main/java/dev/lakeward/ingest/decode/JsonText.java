@@ -7,6 +7,8 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.lakeward.ingest.model.BadValue;
 import dev.lakeward.ingest.model.Failure;
 import java.io.IOException;
@@ -14,18 +16,17 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Parses JSON records without rounding a number or picking between two values of one key. */
 final class JsonText {
-    private static final ObjectMapper MAPPER = com.fasterxml.jackson.databind.json.JsonMapper.builder(
-                    JsonFactory.builder()
-                            .streamReadConstraints(StreamReadConstraints.builder()
-                                    .maxNestingDepth(Limits.NESTING)
-                                    .maxStringLength(Integer.MAX_VALUE)
-                                    .build())
+    private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(Limits.NESTING)
+                            .maxStringLength(Integer.MAX_VALUE)
                             .build())
+                    .build())
             .enable(
                     DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
                     DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
                     DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
-            .disable(com.fasterxml.jackson.databind.cfg.JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
     private JsonText() {}
@@ -41,19 +42,17 @@ final class JsonText {
             }
             return tree;
         } catch (JsonProcessingException e) {
-            throw new BadValue("it is not JSON: "
-                    + StringUtils.abbreviate(
-                                    // Jackson's advice names its own switches, which a user cannot reach.
-                                    e.getOriginalMessage()
-                                            .lines()
-                                            .findFirst()
-                                            .orElse("")
-                                            .replaceFirst("(: enable `| \\(not recognized).*", ""),
-                                    160)
-                            .replaceAll("\\p{Cntrl}", "?"));
+            throw new BadValue("it is not JSON: " + reason(e));
         } catch (IOException | NumberFormatException e) {
             throw new BadValue("it is not JSON: " + Failure.reason(e));
         }
+    }
+
+    /** One short line, less Jackson's advice, which names switches that a user cannot reach. */
+    private static String reason(JsonProcessingException e) {
+        String line = e.getOriginalMessage().lines().findFirst().orElse("");
+        return StringUtils.abbreviate(line.replaceFirst("(: enable `| \\(not recognized).*", ""), 160)
+                .replaceAll("\\p{Cntrl}", "?");
     }
 
     /** A tree takes many times the room of its text, so a large record is measured before one is built. */

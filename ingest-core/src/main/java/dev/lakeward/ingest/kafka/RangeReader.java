@@ -13,6 +13,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 
 /** Reads the committed records of one range. Offsets that compaction or transactions left empty are passed over. */
 public final class RangeReader implements Iterator<KafkaRecord>, AutoCloseable {
@@ -53,7 +54,7 @@ public final class RangeReader implements Iterator<KafkaRecord>, AutoCloseable {
             throw new NoSuchElementException();
         }
         ConsumerRecord<byte[], byte[]> record = fetched.get(nextFetched++);
-        org.apache.kafka.common.header.Header[] headers = record.headers().toArray();
+        Header[] headers = record.headers().toArray();
         return new KafkaRecord(
                 range.partition(),
                 record.offset(),

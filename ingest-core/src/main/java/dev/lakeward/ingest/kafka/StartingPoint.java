@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,7 @@ public record StartingPoint(SourceConfig config, Brokers brokers, TopicState top
     }
 
     /** The position itself where nothing is lost. Otherwise a fault, or under {@code skip}, the position past the loss. */
-    public Position pastLoss(Position position, java.util.function.Consumer<String> onSkip) {
+    public Position pastLoss(Position position, Consumer<String> onSkip) {
         List<OffsetRange> expired = TopicState.pending(position, topic.earliest());
         Optional<Integer> ahead = position.offsets().keySet().stream()
                 .filter(partition -> position.next(partition) > topic.latest().getOrDefault(partition, 0L))

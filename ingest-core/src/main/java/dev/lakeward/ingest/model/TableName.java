@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** A table as the configuration names it. */
 public record TableName(String database, String table) implements Serializable, Comparable<TableName> {
-    private static final Pattern SHAPE = Pattern.compile("(?:([\\p{L}\\p{N}_-]+)\\.)?([\\p{L}\\p{N}_-]+)");
+    private static final Pattern SHAPE = Pattern.compile("(?:([\\p{L}\\p{M}\\p{N}_-]+)\\.)?([\\p{L}\\p{M}\\p{N}_-]+)");
 
     /** Reads {@code db.table}. A bare name is in the database {@code default}. */
     public static TableName parse(String text) {

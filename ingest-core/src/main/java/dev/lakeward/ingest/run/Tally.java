@@ -6,6 +6,7 @@ import dev.lakeward.ingest.model.Secrets;
 import dev.lakeward.ingest.model.TableName;
 import java.time.Duration;
 import java.util.Locale;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
 
 /** Counts what one table does, and logs it. */
@@ -57,7 +58,7 @@ final class Tally {
                         "committed %d rows in %d files (%s) in %.1f s, up to %s%s",
                         batch.rows(),
                         batch.files(),
-                        org.apache.commons.io.FileUtils.byteCountToDisplaySize(batch.bytes()),
+                        FileUtils.byteCountToDisplaySize(batch.bytes()),
                         took.toMillis() / 1000.0,
                         StringUtils.abbreviate(batch.position().toString(), 300),
                         batch.nulls() == 0 ? "" : "; skipped " + batch.nulls() + " null values"));

@@ -11,6 +11,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.SafeProjection;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
@@ -92,7 +93,7 @@ public record Fit(ZoneId zone, boolean ownColumns) implements Serializable {
 
     /** Copies rows into plain values that outlive Spark's buffers. */
     public static Function<InternalRow, Object[]> copier(StructType type) {
-        var plain = org.apache.spark.sql.catalyst.expressions.SafeProjection.create(type);
+        var plain = SafeProjection.create(type);
         return row -> cells(plain.apply(row.copy()), type).clone();
     }
 

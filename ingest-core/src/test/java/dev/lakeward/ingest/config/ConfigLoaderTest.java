@@ -81,6 +81,13 @@ class ConfigLoaderTest {
     }
 
     @Test
+    void namesMayHaveCombiningMarks() {
+        String day = "दिन";
+        TableConfig table = folder.table("ingest.file.prefix=" + day, "ingest.partition.by=day:" + day);
+        assertThat(table.files().template().name(1, 20, 30)).isEqualTo(day + "_t_1_20_30");
+    }
+
+    @Test
     void theDefaults() {
         TableConfig table = folder.table();
         assertThat(table.path()).isEqualTo("/lake/db/t");

@@ -21,6 +21,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.util.RandomData;
 
 /** For random schemas and values, we read what Avro's own reader does. */
 class AvroProperties {
@@ -39,7 +40,7 @@ class AvroProperties {
         Schema schema = record(random, 3);
         Decoding ours = Decoding.of(SchemaText.Language.AVRO, schema.toString());
         int bad = 0;
-        for (Object value : new org.apache.avro.util.RandomData(schema, 3, seed)) {
+        for (Object value : new RandomData(schema, 3, seed)) {
             byte[] bytes = Records.bare(schema, value);
             assertThat(ours.read(bytes))
                     .isEqualTo(plain(

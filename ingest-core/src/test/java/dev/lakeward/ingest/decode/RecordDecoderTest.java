@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.BytesValue;
 import dev.lakeward.ingest.model.BadValue;
 import dev.lakeward.ingest.model.SchemaText;
 import dev.lakeward.testkit.Records;
@@ -46,7 +47,7 @@ class RecordDecoderTest {
                 "(100");
         ByteString nested = ByteString.EMPTY;
         for (int depth = 0; depth < 200; depth++) {
-            nested = com.google.protobuf.BytesValue.of(nested.concat(ByteString.copyFrom(new byte[] {16, 1})))
+            nested = BytesValue.of(nested.concat(ByteString.copyFrom(new byte[] {16, 1})))
                     .toByteString();
         }
         assertBad(

@@ -19,6 +19,7 @@ import org.apache.hadoop.hive.ql.exec.vector.MultiValuedColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.StructColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
@@ -118,7 +119,7 @@ final class OrcDataFile implements DataFile {
 
     @Override
     public void abandon() {
-        org.apache.hadoop.io.IOUtils.closeStream(writer);
+        IOUtils.closeStream(writer);
     }
 
     private void flush() {

@@ -10,6 +10,7 @@ import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
@@ -166,8 +167,7 @@ final class ParquetColumns {
         }
     }
 
-    private static Types.PrimitiveBuilder<org.apache.parquet.schema.PrimitiveType> primitive(
-            DataType type, Type.Repetition kind) {
+    private static Types.PrimitiveBuilder<PrimitiveType> primitive(DataType type, Type.Repetition kind) {
         if (type instanceof DecimalType decimal) {
             return Types.primitive(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY, kind)
                     .length(Decimal.minBytesForPrecision()[decimal.precision()])

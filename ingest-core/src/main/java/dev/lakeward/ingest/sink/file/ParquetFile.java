@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
@@ -158,7 +159,7 @@ public final class ParquetFile implements DataFile {
     @Override
     public void abandon() {
         codecs.release();
-        org.apache.hadoop.io.IOUtils.closeStream(out);
+        IOUtils.closeStream(out);
     }
 
     private void flush() throws IOException {
