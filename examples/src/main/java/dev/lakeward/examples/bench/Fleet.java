@@ -38,7 +38,7 @@ record Fleet(Rig rig) {
                     before.equals(files(folder)) ? "write nothing" : "CHANGE FILES");
             footprint(job, 0);
             for (int minute = 0; minute < ROUNDS * GROUPS; minute++) {
-                long id = 1 + minute / GROUPS;
+                long id = 1L + minute / GROUPS;
                 rig.stage()
                         .broker()
                         .send(load.topics().stream()
