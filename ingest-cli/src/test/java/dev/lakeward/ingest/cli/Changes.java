@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.cli;
 
 import dev.lakeward.testkit.Records;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -47,8 +48,19 @@ final class Changes {
         return this;
     }
 
+    Changes after(Duration time) {
+        clock += time.toMillis();
+        return this;
+    }
+
     Changes toPartition(int number) {
         partition = number;
+        return this;
+    }
+
+    /** The last column declares this default. */
+    Changes withDefault(int value) {
+        row = Records.parse(row.toString().replaceFirst("(,\"default\":\\d+)?}]}$", ",\"default\":" + value + "}]}"));
         return this;
     }
 

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -122,6 +125,66 @@ class ChangesIT {
         assertThat(lake.hudi("t", "id")).isEmpty();
         changes.toPartition(1).at(7, 2).create(2).at(7, 11).create(3).load();
         assertThat(lake.hudi("t", "id")).containsExactly("3");
+        // An older truncate comes late, with a row that followed it. Then a new primary repeats the log's numbers.
+        changes.at(7, 4).truncate().create(4).load();
+        changes.after(Duration.ofHours(1)).at(7, 3).create(5).load();
+        assertThat(lake.hudi("t", "id")).containsExactlyInAnyOrder("3", "5");
+    }
+
+    @Test
+    void oldRowsGetTheDefaultThatAColumnWasAddedWith() {
+        lake.table("t");
+        Changes changes = new Changes(lake, "t", "id int").create(1).load();
+        changes.create(2)
+                .alter("id int", "x int")
+                .withDefault(5)
+                .create(3, 30)
+                .withDefault(7)
+                .create(4, 40)
+                .load();
+        assertThat(lake.hudi("t", "id, x")).containsExactlyInAnyOrder("1|5", "2|5", "3|30", "4|40");
+    }
+
+    @Test
+    void aTransformerNeverComputesWithAPlaceholder() {
+        String upper = "ingest.transformer.sql=SELECT id, _change_operation_type, %s AS text FROM <SRC>";
+        lake.table("kept", "ingest.transformer.sql=SELECT *, length(body) + n AS text FROM <SRC> WHERE body LIKE 'l%'")
+                .table("renamed", String.format(Locale.ROOT, upper, "body"))
+                .table("lost", String.format(Locale.ROOT, upper, "upper(body)"));
+        List<Changes> all = Stream.of("kept", "renamed", "lost")
+                .map(table -> new Changes(lake, table, "id int", "n int", "body string")
+                        .create(1, 1, "large")
+                        .send())
+                .toList();
+        lake.run().succeeds();
+        all.forEach(changes -> changes.update(1, 2, TOAST).send());
+        lake.run().fails("the transformer computes with body");
+        lake.table("lost", String.format(Locale.ROOT, upper, "if(body = '" + TOAST + "', body, upper(body))"))
+                .run()
+                .succeeds();
+        assertThat(Stream.of("kept", "renamed", "lost").flatMap(table -> lake.hudi(table, "text").stream()))
+                .containsExactly("7", "large", "LARGE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"COPY_ON_WRITE", "MERGE_ON_READ"})
+    void infinitiesAncientTimesAndNamesThatAvroLacksAreStored(String type) {
+        lake.table("t", "ingest.table.type=" + type);
+        new Changes(lake, "t", "क्रम int", "ถึง {'type':'string','connect.name':'io.debezium.time.ZonedTimestamp'}")
+                .create(1, "infinity")
+                .create(2, "infinity")
+                .create(3, "-infinity")
+                .load()
+                .update(2, "1000-01-01T00:00:00Z")
+                .load()
+                .create(4, "-infinity")
+                .delete(3, "infinity")
+                .load();
+        assertThat(lake.hudi("t", "`क_x94dरम`, unix_micros(`ถ_xe36ง`)"))
+                .containsExactlyInAnyOrder(
+                        "1|9223372036825200000",
+                        "2|" + Instant.parse("1000-01-01T00:00:00Z").toEpochMilli() * 1000,
+                        "4|-9223372036832400000");
     }
 
     @Test

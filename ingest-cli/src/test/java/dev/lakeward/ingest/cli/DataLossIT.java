@@ -72,6 +72,24 @@ class DataLossIT {
     }
 
     @Test
+    void aPositionInsideAnOpenTransactionIsNoLoss() {
+        lake.table("t").events("t", 0, 2);
+        try (KafkaProducer<byte[], byte[]> producer = Stack.BROKER.producer(Map.of("transactional.id", lake.db))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>(
+                    lake.topic("t"), Records.framed(lake.id("t", Events.SCHEMA), Events.record(2))));
+            producer.flush();
+            lake.run("--checkpoint", lake.topic("t") + ",0:3").succeeds();
+            producer.commitTransaction();
+        }
+        lake.events("t", 3, 4);
+        Unchecked.until(
+                "the next record is read", () -> lake.run().succeeds().log().contains(",0:5"));
+        Events.assertRows(lake.duck("t", Events.COLUMNS), 3, 4);
+    }
+
+    @Test
     void compactionLeavesGapsAndNoLoss() {
         String topic = lake.db + "-compacted";
         Stack.BROKER.create(

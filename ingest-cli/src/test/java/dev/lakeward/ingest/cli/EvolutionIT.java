@@ -61,6 +61,18 @@ class EvolutionIT {
     }
 
     @Test
+    void aColumnThatSomeoneAddsDuringARunRules() {
+        lake.table("t").send("t", Records.schema("id int"), 1);
+        try (Running job = lake.start("--continuous")) {
+            job.awaitLog(",0:1");
+            Stack.sql("ALTER TABLE " + lake.name("t") + " ADD COLUMNS (qty bigint)");
+            lake.send("t", Records.schema("id int", "qty int"), 2, 7);
+            job.awaitLog(",0:2");
+        }
+        assertThat(lake.select("t", "id, qty")).containsExactlyInAnyOrder("1|null", "2|7");
+    }
+
+    @Test
     void ignoreDropsAndMatchRefuses() {
         lake.table("ignore", "ingest.schema.evolution=IGNORE")
                 .send("ignore", V1, 1, 1)

@@ -182,6 +182,21 @@ class HudiIT {
     }
 
     @Test
+    void aKeyGeneratorWithNoPartitionsOutranksTheCommonPath() {
+        lake.common("hoodie.datasource.write.partitionpath.field=day")
+                .table(
+                        "t",
+                        "ingest.format=hudi",
+                        "ingest.key=id",
+                        "hoodie.datasource.write.keygenerator.class=org.apache.hudi.keygen.NonpartitionedKeyGenerator")
+                .events("t", 0, 4)
+                .run("--source-limit", "2")
+                .succeeds();
+        Events.assertRows(lake.hudi("t", Events.COLUMNS), 0, 4);
+        assertThat(lake.files("t")).noneMatch(file -> file.contains("/"));
+    }
+
+    @Test
     void flushCountCapsAFile() {
         lake.table("t", "ingest.flush.count=40").events("t", 0, 100).run().succeeds();
         assertThat(lake.hudi("t").groupBy("_hoodie_file_name").count().collectAsList())

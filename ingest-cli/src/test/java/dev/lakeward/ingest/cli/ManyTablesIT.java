@@ -1,8 +1,14 @@
 package dev.lakeward.ingest.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakeward.ingest.Lakeward;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -93,6 +99,24 @@ class ManyTablesIT {
             job.awaitThat(() -> lake.files("later").size() == 3);
         }
         assertThat(lake.files("later")).allMatch(file -> file.startsWith("day="));
+    }
+
+    @Test
+    void aMetastoreThatHangsIsWaitedForOnce() throws IOException {
+        // The backlog takes connections, and nobody answers them.
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            List<String> hive = List.of("a", "b", "c");
+            hive.forEach(table -> lake.table(
+                            table,
+                            "hive.metastore.uris=thrift://127.0.0.1:" + silent.getLocalPort(),
+                            "hive.metastore.client.socket.timeout=1")
+                    .events(table, 0, 1));
+            lake.table("free", "ingest.sync=false").events("free", 0, 1).run().fails("does not answer");
+            Events.assertRows(lake.duck("free", Events.COLUMNS), 0, 1);
+            silent.setSoTimeout(100);
+            silent.accept().close();
+            assertThatThrownBy(silent::accept).isInstanceOf(SocketTimeoutException.class);
+        }
     }
 
     @Test

@@ -116,6 +116,31 @@ class RoundTripIT {
     }
 
     @Test
+    void orcRefusesTheTimesThatItWouldChange() {
+        Schema schema = Records.schema(
+                "d {'type':'int','logicalType':'date'}", "t {'type':'long','logicalType':'timestamp-millis'}");
+        int skipped = (int) LocalDate.of(1582, 10, 10).toEpochDay();
+        lake.table("t", "ingest.format=orc", "ingest.error.policy=NOOP")
+                .send("t", schema, skipped, 0L)
+                .send("t", schema, 0, skipped * 86_400_000L)
+                .send("t", schema, 0, -500L)
+                .send("t", schema, skipped + 5, (skipped + 5) * 86_400_000L)
+                .run()
+                .succeeds();
+        assertThat(lake.letters("t", "\"offset\"")).containsExactly("0", "1", "2");
+        assertThat(lake.select("t", "d, t")).containsExactly("1582-10-15|1582-10-15 00:00:00");
+    }
+
+    @Test
+    void aPartitionByTheClockMovesOn() {
+        lake.table("t", "ingest.partition.by=at:unix_micros(now())")
+                .events("t", 0, 3)
+                .run("--source-limit", "1")
+                .succeeds();
+        assertThat(lake.duck("t", "count(DISTINCT \"at\")")).containsExactly("3");
+    }
+
+    @Test
     void anExplicitNullIsNotTheDefault() {
         Schema old = Records.schema("id int");
         Schema withTier = Records.parse(

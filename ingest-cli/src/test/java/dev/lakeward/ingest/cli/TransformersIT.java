@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.ingest.Transformer;
 import dev.lakeward.testkit.Records;
+import dev.lakeward.testkit.Unchecked;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.spark.sql.Dataset;
@@ -26,6 +28,47 @@ class TransformersIT {
         public Dataset<Row> apply(Dataset<Row> rows, Map<String, String> properties) {
             return rows.withColumn("stamp", functions.lit(properties.get("hoodie.my.stamp")));
         }
+    }
+
+    /** Hangs when it first gets rows. */
+    public static final class Stuck implements Transformer {
+        static final CountDownLatch REACHED = new CountDownLatch(1);
+
+        @Override
+        public Dataset<Row> apply(Dataset<Row> rows, Map<String, String> properties) {
+            if (!rows.isEmpty()) {
+                REACHED.countDown();
+                Unchecked.run(new CountDownLatch(1)::await);
+            }
+            return rows;
+        }
+    }
+
+    /** Was built against another library. */
+    public static final class Unlinked implements Transformer {
+        @Override
+        public Dataset<Row> apply(Dataset<Row> rows, Map<String, String> properties) {
+            throw new NoClassDefFoundError("com/example/Gone");
+        }
+    }
+
+    @Test
+    void aBatchThatOutlastsTheStopIsAbandonedAndReadAgain() {
+        lake.table("t", "ingest.transformer.class=" + Stuck.class.getName()).events("t", 0, 3);
+        try (Running job = lake.start("--continuous")) {
+            job.awaitThat(() -> Stuck.REACHED.getCount() == 0);
+            job.stop().exits(0, "abandons");
+        }
+        lake.table("t").run().succeeds();
+        Events.assertRows(lake.duck("t", Events.COLUMNS), 0, 3);
+    }
+
+    @Test
+    void aMissingClassIsNamed() {
+        lake.table("t", "ingest.transformer.class=" + Unlinked.class.getName())
+                .events("t", 0, 1)
+                .run("check")
+                .fails("com/example/Gone");
     }
 
     @ParameterizedTest

@@ -140,8 +140,10 @@ public final class BatchWriter {
         if (!replays) {
             badShare.add(report);
         }
-        Position position =
-                report.truncation() == null ? batch.after() : batch.after().withTruncation(report.truncation());
+        Position position = report.truncation() == null
+                ? batch.after()
+                : batch.after()
+                        .withTruncation(report.truncation().later(batch.after().truncation()));
         boolean refines = table != null && !direct && (report.rows() > 0 || report.truncation() != null);
         if (table != null && refines) {
             Refinement refinement = new Refinement(planner, current, table, kept);
@@ -175,7 +177,7 @@ public final class BatchWriter {
     }
 
     private Plan plan() {
-        if (plan == null || plannedRevision != schemas.revision()) {
+        if (plan == null || plannedRevision != schemas.revision() || plan.readsClock()) {
             plan = planner.plan(
                     schemas,
                     stored,

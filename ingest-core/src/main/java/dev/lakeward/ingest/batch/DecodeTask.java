@@ -9,10 +9,10 @@ import dev.lakeward.ingest.model.KafkaRecord;
 import dev.lakeward.ingest.sink.DeadLetters;
 import java.util.ArrayDeque;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.Set;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -26,7 +26,7 @@ final class DecodeTask implements Iterator<InternalRow> {
     private final Iterator<InternalRow> input;
     private final RecordRows reader;
     private final ArrayDeque<Object[]> ready = new ArrayDeque<>();
-    private final Set<SchemaRef> unknown = new LinkedHashSet<>();
+    private final Map<SchemaRef, Sighting> unknown = new LinkedHashMap<>();
     private DeadLetters.@Nullable Writer letters;
     private String firstError = "";
     private long records;
@@ -53,7 +53,7 @@ final class DecodeTask implements Iterator<InternalRow> {
                 spec.reports()
                         .add(Json.write(new TaskReport(
                                 task,
-                                unknown,
+                                unknown.values(),
                                 records,
                                 bytes,
                                 rows,
@@ -84,7 +84,7 @@ final class DecodeTask implements Iterator<InternalRow> {
             reader.read(record);
             nulls += record.value() == null && ready.isEmpty() ? 1 : 0;
         } catch (UnknownSchema e) {
-            unknown.add(e.ref());
+            unknown.putIfAbsent(e.ref(), new Sighting(e.ref(), record.timestamp()));
         } catch (BadValue e) {
             ready.clear();
             if (unknown.isEmpty()) {

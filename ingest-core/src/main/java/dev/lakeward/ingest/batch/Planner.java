@@ -30,6 +30,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -39,11 +40,16 @@ record Planner(
     private static final StructType NOTHING = new StructType();
 
     Plan plan(TableSchemas schemas, StructType stored, boolean merged) {
-        RowForm form = new RowForm(config.decode(), state.foreign(), merged);
-        TableSchemas.Current current = schemas.current().orElse(null);
-        List<StructType> newest = current == null
+        List<String> arrays = Arrays.stream(stored.fields())
+                .filter(column -> column.dataType() instanceof ArrayType)
+                .map(column -> Names.fold(column.name()))
+                .toList();
+        RowForm form = new RowForm(config.decode(), state.foreign(), arrays, merged);
+        List<TableSchemas.Version> versions = schemas.versions();
+        List<StructType> newest = versions.isEmpty()
                 ? List.of()
-                : List.of(form.fields(current.compile().type()));
+                : List.of(
+                        form.fields(versions.get(versions.size() - 1).compile().type()));
         List<StructType> incoming =
                 schemas.metTypes().stream().map(form::fields).toList();
         List<String> key = Stream.of(config.hudi().key(), state.key(), merged ? schemas.kafkaKey() : List.<String>of())
@@ -51,12 +57,12 @@ record Planner(
                 .findFirst()
                 .orElse(List.of());
         if (newest.isEmpty() && (stored.isEmpty() || !transformers.isEmpty())) {
-            return new Plan(form, unchecked(NOTHING, List.of()), null, false, null);
+            return new Plan(form, unchecked(NOTHING, List.of()), null, false, versions);
         }
         if (transformers.isEmpty()) {
             Shaper table = shaper(
                     stored, projected(newest, schemas), projected(incoming, schemas), available(incoming, newest), key);
-            return new Plan(form, table, table, false, current);
+            return new Plan(form, table, table, false, versions);
         }
         Shaper input = unchecked(available(incoming, newest), merged ? key : List.of());
         StructType output = Datasets.storable(transform(
@@ -67,7 +73,7 @@ record Planner(
                 .drop(Origin.COLUMNS.fieldNames())
                 .schema());
         List<StructType> wanted = projected(List.of(output), schemas);
-        return new Plan(form, input, shaper(stored, wanted, wanted, output, key), true, current);
+        return new Plan(form, input, shaper(stored, wanted, wanted, output, key), true, versions);
     }
 
     Dataset<Row> transform(Dataset<Row> rows, List<String> key, boolean merged) {
@@ -99,8 +105,9 @@ record Planner(
                 fields.isEmpty() ? (StructType) CharVarcharUtils.replaceCharVarcharWithString(stored) : fields,
                 expressions());
         StructType results = Datasets.storable(Names.without(computed.results(), List.of(Shaper.EVENT_TIME)));
+        UnaryOperator<StructType> spelled = config.isHudi() ? Names::forAvro : UnaryOperator.identity();
         UnaryOperator<StructType> withResults =
-                type -> Names.concat(Names.without(type, List.of(results.fieldNames())), results);
+                type -> spelled.apply(Names.concat(Names.without(type, List.of(results.fieldNames())), results));
         List<StructType> types = incoming.stream().map(withResults).toList();
         DecodeConfig.Evolution policy = config.decode().evolution();
         StructType base = stored;

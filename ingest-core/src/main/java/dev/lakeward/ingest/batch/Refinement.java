@@ -2,6 +2,7 @@ package dev.lakeward.ingest.batch;
 
 import dev.lakeward.ingest.cdc.ChangeMerge;
 import dev.lakeward.ingest.cdc.MergeRules;
+import dev.lakeward.ingest.cdc.TransformerInput;
 import dev.lakeward.ingest.model.BadValue;
 import dev.lakeward.ingest.model.Failure;
 import dev.lakeward.ingest.model.OffsetRange;
@@ -52,7 +53,7 @@ record Refinement(Planner planner, Plan plan, Shaper table, KeptRows kept) {
         Layout layout = table.layout();
         int tasks = Datasets.tasksFor(spark, decoded.count());
         Truncation truncation = position.truncation();
-        boolean truncates = report.truncation() != null;
+        boolean truncates = truncation != null && truncation.equals(report.truncation());
         Rows changes = decoded;
         if (plan.transformed()) {
             Rows latest = kept.keep(
@@ -62,10 +63,9 @@ record Refinement(Planner planner, Plan plan, Shaper table, KeptRows kept) {
                             tasks),
                     decoded.layout(),
                     List.of());
-            changes = kept.keep(
-                    shaped(planner.transform(latest.dataset(), decoded.layout().key(), true), table),
-                    layout,
-                    List.of());
+            Dataset<Row> input = report.needsTable() ? withLargeValues(latest, keyed) : latest.dataset();
+            changes =
+                    kept.keep(shaped(planner.transform(input, decoded.layout().key(), true), table), layout, List.of());
         }
         // The source gives its old rows a new column's default, and sends no event for them.
         Defaults defaults = plan.defaults();
@@ -96,6 +96,14 @@ record Refinement(Planner planner, Plan plan, Shaper table, KeptRows kept) {
                     : tasks;
         }
         return kept.keep(ChangeMerge.fold(all, rules, tasks), layout, List.of());
+    }
+
+    private Dataset<Row> withLargeValues(Rows latest, KeyedTable keyed) {
+        return new TransformerInput(
+                        latest.dataset(),
+                        latest.layout().key(),
+                        plan.form().config().placeholder())
+                .filled(planner.transformers()::apply, () -> keyed.rows(latest.spark()));
     }
 
     private MergeRules rules(

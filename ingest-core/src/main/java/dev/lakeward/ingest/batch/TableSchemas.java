@@ -20,12 +20,14 @@ import dev.lakeward.ingest.registry.SchemaSources;
 import dev.lakeward.ingest.schema.Names;
 import java.io.Serializable;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,7 @@ public final class TableSchemas {
     private final Map<SchemaRef, SchemaText> texts = new HashMap<>();
     private final Map<SchemaRef, String> unusable = new HashMap<>();
     private final Map<SchemaRef, StructType> met = new LinkedHashMap<>();
+    private final Map<SchemaRef, Long> seenAt = new HashMap<>();
     private @Nullable SchemaText configured;
     private @Nullable SchemaText target;
     private List<String> kafkaKey = List.of();
@@ -59,6 +62,7 @@ public final class TableSchemas {
         if (texts.size() > MOST_LOOK_UPS) {
             texts.clear();
             met.clear();
+            seenAt.clear();
         }
         if (met.containsKey(SchemaRef.CONFIGURED)) {
             refresh();
@@ -77,7 +81,7 @@ public final class TableSchemas {
                 sample(decoder, records.get(i));
                 i++;
             } catch (UnknownSchema e) {
-                learn(e.ref());
+                learn(new Sighting(e.ref(), records.get(i).timestamp()));
                 decoder = new RecordDecoder(known());
             } catch (BadValue e) {
                 // The batch will name it.
@@ -86,9 +90,9 @@ public final class TableSchemas {
         }
     }
 
-    void learn(Collection<SchemaRef> refs) {
+    void learn(Collection<Sighting> unknown) {
         refresh();
-        refs.forEach(this::learn);
+        unknown.forEach(this::learn);
     }
 
     KnownSchemas known() {
@@ -104,13 +108,17 @@ public final class TableSchemas {
         return List.copyOf(met.values());
     }
 
-    /** The topic's current schema: the configured one, or else the last that was met. */
-    Optional<Current> current() {
-        return configured != null
-                ? Optional.of(new Current(SchemaRef.CONFIGURED, configured, config.decode(), rawTypes))
-                : met.keySet().stream()
-                        .reduce((earlier, later) -> later)
-                        .map(ref -> new Current(ref, requireNonNull(texts.get(ref)), config.decode(), rawTypes));
+    /** The topic's schemas, oldest first. The last is the current one: the configured one, if there is one. */
+    List<Version> versions() {
+        return Stream.concat(
+                        met.keySet().stream()
+                                .filter(ref -> !ref.equals(SchemaRef.CONFIGURED))
+                                .sorted(Comparator.comparing(ref -> requireNonNull(seenAt.get(ref))))
+                                .map(ref ->
+                                        new Version(ref, requireNonNull(texts.get(ref)), config.decode(), rawTypes)),
+                        Stream.ofNullable(configured)
+                                .map(text -> new Version(SchemaRef.CONFIGURED, text, config.decode(), rawTypes)))
+                .toList();
     }
 
     /** Hudi's users name the envelope as the target, where they mean to name none. */
@@ -126,7 +134,7 @@ public final class TableSchemas {
     }
 
     /** A schema that tasks can compile for themselves. */
-    record Current(SchemaRef ref, SchemaText text, DecodeConfig config, boolean rawTypes) implements Serializable {
+    record Version(SchemaRef ref, SchemaText text, DecodeConfig config, boolean rawTypes) implements Serializable {
         WriterSchema compile() {
             return WriterSchema.compile(ref, text, config, rawTypes);
         }
@@ -179,7 +187,8 @@ public final class TableSchemas {
         }
     }
 
-    private void learn(SchemaRef ref) {
+    private void learn(Sighting sighting) {
+        SchemaRef ref = sighting.ref();
         if (++lookUps > MOST_LOOK_UPS) {
             throw Failure.fault(
                     "one batch of topic " + config.source().topic() + " names more than " + MOST_LOOK_UPS
@@ -204,6 +213,7 @@ public final class TableSchemas {
                         Envelope.require(type);
                     }
                     met.put(ref, type);
+                    seenAt.put(ref, sighting.timestamp());
                     revision++;
                 }
             }

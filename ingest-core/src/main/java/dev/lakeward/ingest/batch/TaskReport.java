@@ -2,17 +2,14 @@ package dev.lakeward.ingest.batch;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.lakeward.ingest.decode.SchemaRef;
 import dev.lakeward.ingest.model.Json;
 import dev.lakeward.ingest.model.Truncation;
 import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TaskReport(
         int task,
-        Set<SchemaRef> unknown,
+        Collection<Sighting> unknown,
         long records,
         long bytes,
         long rows,
@@ -48,7 +45,8 @@ record TaskReport(
                 0,
                 tasks.stream()
                         .flatMap(task -> task.unknown.stream())
-                        .collect(Collectors.toCollection(LinkedHashSet::new)),
+                        .collect(toMap(Sighting::ref, seen -> seen, Sighting::earlier, LinkedHashMap::new))
+                        .values(),
                 total.applyAsLong(TaskReport::records),
                 total.applyAsLong(TaskReport::bytes),
                 total.applyAsLong(TaskReport::rows),

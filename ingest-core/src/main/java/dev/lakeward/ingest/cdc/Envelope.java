@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -36,7 +37,7 @@ public final class Envelope {
     private final int operation;
     private final int source;
     private final StructType image;
-    private final boolean arraysAsText;
+    private final boolean[] asText;
     private final List<StructField> leading = new ArrayList<>();
     private final List<Place> leadingPlaces = new ArrayList<>();
     private final StructType columns;
@@ -46,17 +47,17 @@ public final class Envelope {
     /**
      * Reads the envelope's shape.
      *
-     * @param streamerTable whether to keep to the columns of Hudi's streamer, which has arrays as text
+     * @param arrayAsText whether an array of this name becomes text, as Hudi's streamer has it
      * @param withKafkaPartition whether rows remember the Kafka partition that they came by
      */
-    public Envelope(StructType envelope, boolean streamerTable, boolean withKafkaPartition) {
+    public Envelope(StructType envelope, Predicate<String> arrayAsText, boolean withKafkaPartition) {
         require(envelope);
         before = envelope.fieldIndex("before");
         after = envelope.fieldIndex("after");
         operation = envelope.fieldIndex("op");
         source = envelope.fieldIndex("source");
         image = (StructType) envelope.fields()[after].dataType();
-        arraysAsText = streamerTable;
+        asText = new boolean[image.size()];
         StructType origin = (StructType) envelope.fields()[source].dataType();
         boolean mysql = Names.indexOf(origin, "file") >= 0 && Names.indexOf(origin, "pos") >= 0;
         lead(ChangeColumns.OPERATION, envelope, "op", false);
@@ -68,11 +69,11 @@ public final class Envelope {
         lead(mysql ? ChangeColumns.POSITION : ChangeColumns.LSN, origin, mysql ? "pos" : "lsn", true);
         lead(mysql ? ChangeColumns.ROW : ChangeColumns.XMIN, origin, mysql ? "row" : "xmin", true);
         List<StructField> fields = new ArrayList<>(leading);
-        Arrays.stream(image.fields())
-                .forEach(field -> fields.add(
-                        arraysAsText && field.dataType() instanceof ArrayType
-                                ? Names.field(field.name(), DataTypes.StringType)
-                                : field));
+        for (int i = 0; i < image.size(); i++) {
+            StructField field = image.fields()[i];
+            asText[i] = field.dataType() instanceof ArrayType && arrayAsText.test(field.name());
+            fields.add(asText[i] ? Names.field(field.name(), DataTypes.StringType) : field);
+        }
         sequence = mysql ? append(fields, ChangeColumns.SEQUENCE, DataTypes.StringType) : -1;
         kafkaPartition = withKafkaPartition ? append(fields, ChangeColumns.KAFKA_PARTITION, DataTypes.IntegerType) : -1;
         columns = Names.struct(fields);
@@ -146,8 +147,8 @@ public final class Envelope {
         }
         if (event[side] instanceof GenericInternalRow cells) {
             for (int i = 0; i < image.size(); i++) {
-                row[leading.size() + i] = arraysAsText && cells.values()[i] instanceof GenericArrayData array
-                        ? UTF8String.fromString(Arrays.toString(array.array()))
+                row[leading.size() + i] = asText[i] && cells.values()[i] instanceof GenericArrayData array
+                        ? UTF8String.fromString(Arrays.deepToString(array.array()))
                         : cells.values()[i];
             }
         }

@@ -90,7 +90,7 @@ final class KeyHistory {
             Log.warn(
                     rules.table(),
                     "the row of partition " + winner[width] + " offset " + winner[width + 1]
-                            + " has an unchanged TOAST value that the table never had, and keeps"
+                            + " has an unchanged TOAST value that the table lacks under this key, and keeps"
                             + " the placeholder; snapshot the row again, or set REPLICA IDENTITY FULL");
         }
         return winner;
@@ -120,7 +120,7 @@ final class KeyHistory {
             return (Long) row[width + 1] < truncation.offset();
         }
         LogPosition position = positions.of(row);
-        return position == null ? isStored(row) : position.isBefore(truncation.log());
+        return position == null ? isStored(row) : position.isBeforeAcrossResets(truncation.log());
     }
 
     private Object[] later(Object @Nullable [] one, Object[] other) {

@@ -22,11 +22,11 @@ public final class LogPositions {
         madeAt = Names.indexOf(columns, ChangeColumns.MADE_AT);
     }
 
-    /** Null for a tombstone, and for a row that was loaded by other means. A source with no numbered log is ordered by its clock. */
+    /** Null for a tombstone, and for a row that was loaded by other means. A row of an incremental snapshot has only its clock. */
     public @Nullable LogPosition of(Object[] cells) {
         long millis = number(cells, madeAt);
         if (offset < 0 || !(cells[offset] instanceof Number position)) {
-            return millis == 0 ? null : new LogPosition(0, millis, 0, millis);
+            return millis == 0 ? null : new LogPosition(0, LogPosition.UNNUMBERED, 0, millis);
         }
         long fileNumber =
                 file < 0 ? 0 : NumberUtils.toLong(StringUtils.substringAfterLast(String.valueOf(cells[file]), "."));

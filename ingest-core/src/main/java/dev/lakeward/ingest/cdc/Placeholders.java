@@ -27,7 +27,8 @@ public final class Placeholders {
                         UUID.nameUUIDFromBytes(bytes).toString(),
                         "{\"" + placeholder + "\":\"" + placeholder + "\"}",
                         "[" + placeholder + "]",
-                        Arrays.toString(bytes))
+                        Arrays.toString(bytes),
+                        "[" + Arrays.toString(bytes) + "]")
                 .map(UTF8String::fromString)
                 .collect(toSet());
         longest = texts.stream().mapToInt(UTF8String::numBytes).max().orElseThrow();

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Reads what describes a Hudi table, and refuses the streamer's keys that we cannot honour. */
 final class HudiReader {
@@ -34,18 +35,24 @@ final class HudiReader {
         String partitionPath = ownLayout
                 ? String.join(",", partitions.names())
                 : values.given(TableSettings.PARTITION_BY).orElse("").replaceAll("\\s", "");
+        // A common partition path does not hold for a table whose key generator has none.
+        SortedMap<String, String> properties = passedThrough(values);
+        boolean unpartitioned = Stream.of("class", "type")
+                .anyMatch(key -> properties
+                        .getOrDefault("hoodie.datasource.write.keygenerator." + key, "")
+                        .matches("(?i).*non_?partition.*"));
         return new HudiConfig(
                 values.orNull(HudiSettings.TABLE_TYPE),
                 operation,
                 values.given(HudiSettings.KEY).orElse(List.of()),
                 values.given(HudiSettings.ORDERING).orElse(List.of()),
                 values.orNull(HudiSettings.PAYLOAD),
-                partitionPath,
+                unpartitioned ? "" : partitionPath,
                 ownLayout,
                 values.get(HudiSettings.FILTER_DUPES),
                 !values.get(HudiSettings.NO_COMPACTION),
                 values.get(HudiSettings.SYNC_TOOLS),
-                passedThrough(values));
+                properties);
     }
 
     private static SortedMap<String, String> passedThrough(Values values) {

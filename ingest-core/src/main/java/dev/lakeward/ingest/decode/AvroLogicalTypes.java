@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.avro.Schema;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
@@ -23,6 +24,13 @@ import org.jspecify.annotations.Nullable;
 final class AvroLogicalTypes {
     private static final String DEBEZIUM = "io.debezium.time.";
     private static final String CONNECT = "org.apache.kafka.connect.data.";
+
+    /** What Debezium sends for PostgreSQL's infinities in a timestamp with no zone. */
+    private static final Map<String, Long> INFINITIES =
+            Map.of("infinity", 9223372036825200000L, "-infinity", -9223372036832400000L);
+
+    /** What Confluent's converter declares for a decimal whose source declares no precision. */
+    private static final int UNDECLARED_PRECISION = 64;
 
     private AvroLogicalTypes() {}
 
@@ -38,19 +46,7 @@ final class AvroLogicalTypes {
                             default -> null;
                         };
                     case LONG -> ofLong(name, zone, raw);
-                    case STRING ->
-                        switch (name) {
-                            case DEBEZIUM + "ZonedTimestamp" ->
-                                new AvroValue(
-                                        DataTypes.TimestampType,
-                                        in -> Times.parseTimestamp(
-                                                in.readString().toString(), zone));
-                            case "custom.debezium.DateString" ->
-                                new AvroValue(
-                                        DataTypes.DateType,
-                                        in -> Times.parseDate(in.readString().toString()));
-                            default -> null;
-                        };
+                    case STRING -> ofText(name, zone);
                     case BYTES, FIXED -> ofBytes(schema, name);
                     case RECORD ->
                         !raw && schema.getFullName().equals("io.debezium.data.VariableScaleDecimal")
@@ -115,6 +111,29 @@ final class AvroLogicalTypes {
         };
     }
 
+    private static @Nullable AvroValue ofText(String name, ZoneId zone) {
+        // The Iso types end in Z, though they have no zone.
+        Function<AvroInput, String> local =
+                in -> StringUtils.removeEnd(in.readString().toString(), "Z");
+        return switch (name) {
+            case DEBEZIUM + "ZonedTimestamp" ->
+                new AvroValue(
+                        DataTypes.TimestampType, in -> timestamp(in.readString().toString(), zone));
+            case DEBEZIUM + "IsoTimestamp" ->
+                new AvroValue(DataTypes.TimestampType, in -> timestamp(local.apply(in), zone));
+            case DEBEZIUM + "IsoDate", "custom.debezium.DateString" ->
+                new AvroValue(DataTypes.DateType, in -> Times.parseDate(local.apply(in)));
+            case DEBEZIUM + "IsoTime" ->
+                new AvroValue(DataTypes.StringType, in -> Times.parseTimeOfDay(local.apply(in)));
+            default -> null;
+        };
+    }
+
+    private static long timestamp(String text, ZoneId zone) {
+        Long infinity = INFINITIES.get(text);
+        return infinity != null ? infinity : Times.parseTimestamp(text, zone);
+    }
+
     private static AvroValue time(long perSecond) {
         return new AvroValue(DataTypes.StringType, in -> Times.timeOfDay(in.readLong(), perSecond));
     }
@@ -131,7 +150,11 @@ final class AvroLogicalTypes {
             return null;
         }
         int scale = scale(schema);
-        int precision = number(schema, "precision", "connect.decimal.precision", DecimalType.MAX_PRECISION());
+        int declared = number(schema, "precision", "connect.decimal.precision", DecimalType.MAX_PRECISION());
+        boolean madeUp = declared == UNDECLARED_PRECISION
+                && schema.getObjectProp("connect.parameters") instanceof Map<?, ?> parameters
+                && !parameters.containsKey("connect.decimal.precision");
+        int precision = madeUp ? DecimalType.MAX_PRECISION() : declared;
         Function<AvroInput, BigDecimal> reader = in -> decimal(size < 0 ? in.readBytes() : in.readFixed(size), scale);
         if (precision > DecimalType.MAX_PRECISION() || precision < 1 || scale < 0 || scale > precision) {
             return new AvroValue(DataTypes.StringType, in -> plainText(reader.apply(in)));

@@ -85,6 +85,19 @@ public final class Brokers implements AutoCloseable {
         return offsets;
     }
 
+    /** Where the records end, with those of open transactions, which other tools may have read. */
+    Map<Integer, Long> uncommittedEnds(TopicState topic) {
+        return get(admin.listOffsets(topic.latest().keySet().stream()
+                                .collect(toMap(
+                                        partition -> new TopicPartition(topic.topic(), partition),
+                                        unused -> OffsetSpec.latest())))
+                        .all())
+                .entrySet()
+                .stream()
+                .collect(toMap(
+                        end -> end.getKey().partition(), end -> end.getValue().offset()));
+    }
+
     public Map<Integer, Long> groupOffsets(String group, String topic) {
         return get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).entrySet().stream()
                 .filter(entry -> entry.getKey().topic().equals(topic) && entry.getValue() != null)

@@ -16,6 +16,8 @@ final class ClientSettings {
             15_000,
             "reconnect.backoff.max.ms",
             1000,
+            "metadata.recovery.strategy",
+            "rebootstrap",
             "enable.metrics.push",
             false,
             "auto.include.jmx.reporter",

@@ -51,7 +51,7 @@ public record StartingPoint(SourceConfig config, Brokers brokers, TopicState top
     public Position pastLoss(Position position, Consumer<String> onSkip) {
         List<OffsetRange> expired = TopicState.pending(position, topic.earliest());
         Optional<Integer> ahead = position.offsets().keySet().stream()
-                .filter(partition -> position.next(partition) > topic.latest().getOrDefault(partition, 0L))
+                .filter(partition -> isPastTheEnd(partition, position.next(partition)))
                 .findFirst();
         String loss;
         Position next;
@@ -103,12 +103,17 @@ public record StartingPoint(SourceConfig config, Brokers brokers, TopicState top
                             + "; write --checkpoint topic,0:120,1:98");
         }
         offsets.forEach((partition, offset) -> {
-            if (offset > topic.latest().getOrDefault(partition, -1L)) {
+            if (!topic.latest().containsKey(partition) || isPastTheEnd(partition, offset)) {
                 throw Failure.fault("--checkpoint " + checkpoint + " is past the end of the topic, which is "
                         + at(topic.latest()) + "; correct it");
             }
         });
         return offsets;
+    }
+
+    private boolean isPastTheEnd(int partition, long offset) {
+        return offset > topic.latest().getOrDefault(partition, 0L)
+                && offset > brokers.uncommittedEnds(topic).getOrDefault(partition, 0L);
     }
 
     private Position at(Map<Integer, Long> offsets) {

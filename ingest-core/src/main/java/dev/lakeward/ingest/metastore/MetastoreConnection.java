@@ -2,6 +2,8 @@ package dev.lakeward.ingest.metastore;
 
 import dev.lakeward.ingest.config.MetastoreConfig;
 import dev.lakeward.ingest.model.Failure;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -24,14 +26,39 @@ final class MetastoreConnection implements AutoCloseable {
 
     private final MetastoreConfig config;
     private final Configuration hadoop;
+    private final ReentrantLock turn = new ReentrantLock();
     private @Nullable HiveMetaStoreClient client;
+
+    /** Set from a call that timed out until the next call ends otherwise. */
+    private volatile @Nullable Failure hung;
 
     MetastoreConnection(MetastoreConfig config, Configuration hadoop) {
         this.config = config;
         this.hadoop = hadoop;
     }
 
-    synchronized <T> T call(String purpose, Call<T> call) {
+    /** While the metastore hangs, one caller probes it and the others fail at once, so that they hold no writer. */
+    <T> T call(String purpose, Call<T> call) {
+        Failure known = hung;
+        if (known == null) {
+            turn.lock();
+        } else if (!turn.tryLock()) {
+            throw known;
+        }
+        try {
+            Failure since = hung;
+            if (known == null && since != null) {
+                throw since;
+            }
+            T answer = attempt(purpose, call);
+            hung = null;
+            return answer;
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private <T> T attempt(String purpose, Call<T> call) {
         boolean reused = client != null;
         try {
             if (client == null) {
@@ -44,9 +71,15 @@ final class MetastoreConnection implements AutoCloseable {
             throw e;
         } catch (TException | RuntimeException e) {
             close();
+            hung = ExceptionUtils.indexOfType(e, SocketTimeoutException.class) < 0
+                    ? null
+                    : Failure.outage("the metastore (" + config + ") does not answer", e);
+            if (hung != null) {
+                throw hung;
+            }
             // A connection that sat idle may have been cut. Every call is safe to repeat.
             if (reused) {
-                return call(purpose, call);
+                return attempt(purpose, call);
             }
             if (ExceptionUtils.getStackTrace(e).contains("XSDB6")) {
                 throw Failure.outage(
@@ -59,13 +92,15 @@ final class MetastoreConnection implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
+        turn.lock();
         try {
             if (client != null) {
                 client.close();
             }
         } finally {
             client = null;
+            turn.unlock();
         }
     }
 }

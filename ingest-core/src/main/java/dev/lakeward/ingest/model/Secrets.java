@@ -10,9 +10,11 @@ public final class Secrets {
     public static final String MASK = "******";
 
     private static final Pattern SECRET_KEY = Pattern.compile(
-            "(?i)password|passwd|secret|\\.token$|jaas\\.config|user\\.info|access\\.key|account\\.key|keystore\\.key$|private\\.key");
+            "(?i)password|passwd|secret|\\.token$|jaas\\.config|user\\.info|access\\.key|account\\.key|encryption\\.key|\\.sas\\.|keystore\\.key$|private\\.key");
     private static final Pattern URL_CREDENTIALS =
             Pattern.compile("(?<=://)[^\\s/@:]*:[^\\s,]*@|(?<=https?://)[^\\s/@]+@");
+    private static final Pattern URL_PARAMETER =
+            Pattern.compile("(?i)([;?&]\\w*(?:password|pwd|secret|token)\\w*=)[^;&\\s]+");
     private static final Pattern JAAS_SECRET =
             Pattern.compile("(?i)(?:password|secret|token)\\w*\\s*=\\s*[\"']?([^\"'\\s;]+)");
 
@@ -37,6 +39,7 @@ public final class Secrets {
 
     public static String hide(String text) {
         String hidden = URL_CREDENTIALS.matcher(text).replaceAll(MASK + "@");
+        hidden = URL_PARAMETER.matcher(hidden).replaceAll("$1" + MASK);
         for (Map.Entry<String, String> secret : KNOWN.entrySet()) {
             hidden = hidden.replace(secret.getKey(), secret.getValue());
         }

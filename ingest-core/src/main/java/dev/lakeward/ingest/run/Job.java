@@ -24,6 +24,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs every table side by side, until all have ended or it is stopped. */
@@ -105,8 +106,16 @@ public final class Job {
 
     private void reload() {
         try {
-            apply(services.reload());
-        } catch (RuntimeException e) {
+            JobConfig job = services.reload();
+            apply(job);
+            services.closeClientsExcept(Stream.concat(
+                            job.tables().stream().map(TableSetup::config),
+                            runners().stream().map(TableRunner::config))
+                    .flatMap(Stream::ofNullable)
+                    .map(table -> table.source().kafka())
+                    .collect(toSet()));
+        } catch (Throwable e) {
+            // Anything that escaped would end the reloading for good, without a word.
             sayOnce(
                     "configuration",
                     "cannot be read again, so the tables go on as they are: "
@@ -190,11 +199,15 @@ public final class Job {
         }
     }
 
-    private void shutDown() {
-        List<TableRunner> runners = members.values().stream()
+    private List<TableRunner> runners() {
+        return members.values().stream()
                 .map(Member::runner)
                 .filter(Objects::nonNull)
                 .toList();
+    }
+
+    private void shutDown() {
+        List<TableRunner> runners = runners();
         runners.forEach(TableRunner::stop);
         Executor background = task -> Threads.named("stop").newThread(task).start();
         CompletableFuture<Boolean> closed = CompletableFuture.supplyAsync(

@@ -88,6 +88,10 @@ final class OpenTable implements AutoCloseable {
         passLoss();
     }
 
+    boolean wasAltered() {
+        return sink.wasAltered();
+    }
+
     /** Looks at the topic again. */
     void refresh() {
         topic = brokers.state(config.source().topic());

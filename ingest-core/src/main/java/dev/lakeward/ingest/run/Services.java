@@ -6,10 +6,16 @@ import dev.lakeward.ingest.config.JobConfig;
 import dev.lakeward.ingest.config.KafkaConfig;
 import dev.lakeward.ingest.kafka.Brokers;
 import dev.lakeward.ingest.kafka.Consumers;
+import dev.lakeward.ingest.model.Threads;
 import dev.lakeward.ingest.registry.SchemaSources;
 import dev.lakeward.ingest.storage.Storage;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
@@ -18,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The configuration, and the clients that all tables share. */
 public final class Services implements AutoCloseable {
+    private static final Duration TO_CLOSE = Duration.ofSeconds(10);
+
     private final Storage storage;
     private final ConfigLoader loader;
     private final Map<KafkaConfig, Brokers> clusters = new ConcurrentHashMap<>();
@@ -25,6 +33,7 @@ public final class Services implements AutoCloseable {
     private final SchemaSources schemas;
     private final SparkHost spark;
     private final Sinks sinks;
+    private volatile @Nullable KafkaConfig discovering;
 
     /**
      * Loads the configuration. With no session given, Spark is started if and when it is needed.
@@ -36,7 +45,10 @@ public final class Services implements AutoCloseable {
                 session != null
                         ? session.sessionState().newHadoopConf()
                         : SparkHadoopUtil.get().newConfiguration(new SparkConf()));
-        loader = new ConfigLoader(invocation, storage, kafka -> brokers(kafka).topics());
+        loader = new ConfigLoader(invocation, storage, kafka -> {
+            discovering = kafka;
+            return brokers(kafka).topics();
+        });
         try {
             job = loader.load();
         } catch (RuntimeException e) {
@@ -82,15 +94,32 @@ public final class Services implements AutoCloseable {
         return clusters.computeIfAbsent(config, Brokers::new);
     }
 
+    /** A changed Kafka setting, such as a new password, leaves the clients of the old one behind. */
+    void closeClientsExcept(Set<KafkaConfig> used) {
+        clusters.forEach((config, brokers) -> {
+            if (!used.contains(config) && !config.equals(discovering)) {
+                clusters.remove(config);
+                brokers.close();
+                Consumers.closeIdle();
+            }
+        });
+    }
+
     int adminConnections() {
         return clusters.values().stream().mapToInt(Brokers::connections).sum();
     }
 
+    /** Does not wait long for a metastore that hangs, or a Spark that is still queued. */
     @Override
     public void close() {
         clusters.values().forEach(Brokers::close);
         Consumers.closeIdle();
-        sinks.close();
-        spark.close();
+        Executor background = task -> Threads.named("close").newThread(task).start();
+        CompletableFuture.allOf(
+                        CompletableFuture.runAsync(sinks::close, background),
+                        CompletableFuture.runAsync(spark::close, background))
+                .thenApply(done -> true)
+                .completeOnTimeout(false, TO_CLOSE.toSeconds(), TimeUnit.SECONDS)
+                .join();
     }
 }

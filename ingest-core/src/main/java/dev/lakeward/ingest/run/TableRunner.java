@@ -47,6 +47,7 @@ final class TableRunner {
 
     private volatile @Nullable Position position;
     private volatile boolean stopping;
+    private volatile boolean abandoned;
 
     TableRunner(TableConfig config, Services services, Workers workers, Tally tally) {
         this.config = config;
@@ -99,7 +100,13 @@ final class TableRunner {
         stopping = true;
     }
 
+    /** Gives up the batch that is being written, which is then no failure of the table. */
     void abandon() {
+        abandoned = true;
+        stopQuery();
+    }
+
+    private void stopQuery() {
         Optional.ofNullable(table).ifPresent(OpenTable::stopQuery);
     }
 
@@ -128,7 +135,7 @@ final class TableRunner {
                                         && !pace.needsSample(lag)
                                         && !topic.contradicts(known)) {
                                     if (pace.hasRested(IDLE_QUERY_KEPT, System.nanoTime())) {
-                                        abandon();
+                                        stopQuery();
                                     }
                                     return CompletableFuture.completedFuture(Optional.of(wait));
                                 }
@@ -144,6 +151,9 @@ final class TableRunner {
         }
         try {
             long start = System.nanoTime();
+            if (Optional.ofNullable(table).filter(OpenTable::wasAltered).isPresent()) {
+                discard();
+            }
             OpenTable open = table;
             if (open == null) {
                 open = new OpenTable(config, services, false);
@@ -201,7 +211,10 @@ final class TableRunner {
     }
 
     private void next(Optional<Duration> wait, @Nullable Throwable thrown) {
-        if (stopping && (thrown == null ? wait.isPresent() : Failure.of(thrown).kind() == Failure.Kind.OUTAGE)) {
+        if (stopping
+                && (thrown == null
+                        ? wait.isPresent()
+                        : abandoned || Failure.of(thrown).kind() == Failure.Kind.OUTAGE)) {
             return;
         }
         if (thrown == null) {

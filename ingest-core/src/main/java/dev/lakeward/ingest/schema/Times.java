@@ -5,6 +5,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
@@ -87,6 +88,14 @@ public final class Times {
         String fraction = nanos % 1000 == 0 ? padded(nanos / 1000, 6) : padded(nanos, 9);
         return UTF8String.fromString((count < 0 ? "-" : "") + padded(seconds / 3600, 2) + ":"
                 + padded(seconds / 60 % 60, 2) + ":" + padded(seconds % 60, 2) + "." + fraction);
+    }
+
+    public static UTF8String parseTimeOfDay(String text) {
+        try {
+            return timeOfDay(LocalTime.parse(text).toNanoOfDay(), 1_000_000_000);
+        } catch (DateTimeException e) {
+            throw new BadValue(BadValue.quote(text) + " is not a time of day such as 12:00:00");
+        }
     }
 
     private static String padded(long number, int digits) {

@@ -16,6 +16,11 @@ public interface Sink extends AutoCloseable {
     /** Starts a write that follows the stored position. */
     Write begin();
 
+    /** Whether someone else has changed the table's definition, so that it must be opened again. */
+    default boolean wasAltered() {
+        return false;
+    }
+
     /** Present where a row replaces the earlier row of its key. */
     default Optional<KeyedTable> keyed() {
         return Optional.empty();

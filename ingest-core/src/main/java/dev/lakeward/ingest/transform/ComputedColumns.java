@@ -24,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InterpretedProjection;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -34,10 +35,12 @@ import scala.collection.JavaConverters;
  *
  * @param inputs the fields that they read
  * @param results their types as Spark gives them
+ * @param readsClock whether the time at which they were resolved is in them
  */
-public record ComputedColumns(StructType inputs, StructType results, List<Expression> expressions)
+public record ComputedColumns(StructType inputs, StructType results, List<Expression> expressions, boolean readsClock)
         implements Serializable {
-    public static final ComputedColumns NONE = new ComputedColumns(new StructType(), new StructType(), List.of());
+    public static final ComputedColumns NONE =
+            new ComputedColumns(new StructType(), new StructType(), List.of(), false);
 
     /** Resolves the expressions, by the name of their result, against the fields of the rows. */
     public static ComputedColumns of(Supplier<SparkSession> spark, StructType fields, Map<String, String> sql) {
@@ -71,7 +74,12 @@ public record ComputedColumns(StructType inputs, StructType results, List<Expres
                         .toArray(StructField[]::new)),
                 resolved.values().stream()
                         .map(expression -> BindReferences.<Expression>bindReference(expression, order, false))
-                        .toList());
+                        .toList(),
+                sql.values().stream()
+                        .anyMatch(text -> rows.select(functions.expr(text))
+                                .queryExecution()
+                                .analyzed()
+                                .containsPattern(TreePattern.CURRENT_LIKE())));
     }
 
     /** Maps the inputs to the results. */

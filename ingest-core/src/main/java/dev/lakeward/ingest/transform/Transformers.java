@@ -43,7 +43,7 @@ public final class Transformers {
             for (UnaryOperator<Dataset<Row>> step : steps) {
                 result = step.apply(result);
             }
-        } catch (Exception e) {
+        } catch (Exception | LinkageError e) {
             throw e instanceof Failure failure ? failure : Failure.fault("the transformer failed", e);
         }
         return result;

@@ -148,7 +148,7 @@ class ConfigLoaderTest {
     void secretsReachClientsAndNoListing() {
         TableSetup setup = folder.write(
                         Folder.TABLE,
-                        "ingest.topic=t\nssl.key.password=abc\nclient.id=${env:PASS}\nschema.registry.url=http://me:hunter22@127.0.0.1:9")
+                        "ingest.topic=t\nssl.key.password=abc\nclient.id=${env:PASS}\nfs.azure.sas.c.a=abc\njavax.jdo.option.ConnectionURL=jdbc:x://h/;user=u;password=abc\nschema.registry.url=http://me:hunter22@127.0.0.1:9")
                 .load();
         assertThat(setup.config().source().kafka().properties())
                 .containsEntry("ssl.key.password", "abc")

@@ -13,6 +13,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.avro.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -99,6 +100,19 @@ class RecordDecoderTest {
                         avro("v {'type':'record','name':'io.debezium.data.VariableScaleDecimal','fields':[{'name':'scale','type':'int'},{'name':'value','type':'bytes'}]}")
                                 .read(HexFormat.of().parseHex(hex)))
                 .isEqualTo(List.of(text));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "IsoDate, 2024-03-01Z, 19783",
+        "IsoTime, 10:15:30.5Z, 10:15:30.500000",
+        "IsoTimestamp, 2024-03-01T12:00:00Z, 1709294400000000"
+    })
+    void debeziumsIsoTextsAreRealTypes(String name, String text, String expected) {
+        Schema schema = Records.schema("v {'type':'string','connect.name':'io.debezium.time." + name + "'}");
+        assertThat(Decoding.of(SchemaText.Language.AVRO, schema.toString())
+                        .read(Records.bare(schema, Records.record(schema, text))))
+                .hasToString("[" + expected + "]");
     }
 
     private static Decoding avro(String field) {

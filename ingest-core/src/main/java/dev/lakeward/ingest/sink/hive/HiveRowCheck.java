@@ -9,13 +9,17 @@ import dev.lakeward.ingest.schema.Fit;
 import dev.lakeward.ingest.schema.Primitives;
 import dev.lakeward.ingest.sink.Layout;
 import dev.lakeward.ingest.sink.RowCheck;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.Range;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -29,9 +33,13 @@ final class HiveRowCheck implements RowCheck {
     private static final UTF8String NUL = UTF8String.fromString("\0");
     private static final int LONGEST_FOLDER = 255;
 
+    /** ORC keeps dates in the calendar that went from 4 to 15 October 1582. */
+    private static final Range<Long> SKIPPED_DAYS = Range.between(
+            LocalDate.of(1582, 10, 5).toEpochDay(), LocalDate.of(1582, 10, 14).toEpochDay());
+
     private final StructField[] columns;
     private final int[] textPartitions;
-    private final int[] orcTimestamps;
+    private final int[] orcTimes;
     private final boolean emptyIsNull;
 
     HiveRowCheck(Layout layout, TableConfig.Format format, boolean emptyIsNull) {
@@ -40,10 +48,11 @@ final class HiveRowCheck implements RowCheck {
         this.textPartitions = Arrays.stream(layout.places(layout.partitionColumns()))
                 .filter(place -> Primitives.isText(columns[place].dataType()))
                 .toArray();
-        this.orcTimestamps = Arrays.stream(
-                        layout.places(List.of(layout.dataColumns().fieldNames())))
+        this.orcTimes = Arrays.stream(layout.places(List.of(layout.dataColumns().fieldNames())))
                 .filter(place -> format == TableConfig.Format.ORC
-                        && columns[place].dataType().existsRecursively(TimestampType.class::isInstance))
+                        && columns[place]
+                                .dataType()
+                                .existsRecursively(type -> type instanceof TimestampType || type instanceof DateType))
                 .toArray();
     }
 
@@ -66,8 +75,8 @@ final class HiveRowCheck implements RowCheck {
                 }
             }
         }
-        for (int place : orcTimestamps) {
-            checkTimestamps(row[place], columns[place].dataType(), columns[place].name());
+        for (int place : orcTimes) {
+            checkTimes(row[place], columns[place].dataType(), columns[place].name());
         }
     }
 
@@ -77,22 +86,31 @@ final class HiveRowCheck implements RowCheck {
     }
 
     /** ORC's encoding gives times in the last second of 1969 back one second late. */
-    private static void checkTimestamps(@Nullable Object value, DataType type, String column) {
-        if (value instanceof Long micros && type instanceof TimestampType && micros < 0 && micros >= -999_000) {
+    private static void checkTimes(@Nullable Object value, DataType type, String column) {
+        if (value instanceof Long micros
+                && type instanceof TimestampType
+                && micros < 0
+                && (micros >= -999_000 || SKIPPED_DAYS.contains(Math.floorDiv(micros, TimeUnit.DAYS.toMicros(1))))) {
             throw new BadValue("ORC cannot store " + DateTimeUtils.microsToInstant(micros) + " exactly; Parquet can")
                     .in(column);
+        } else if (value instanceof Integer day
+                && type instanceof DateType
+                && day < 0
+                && SKIPPED_DAYS.contains((long) day)) {
+            throw new BadValue("ORC cannot store " + LocalDate.ofEpochDay(day) + "; Parquet can").in(column);
         } else if (value != null && type instanceof StructType struct) {
             Object[] cells = Fit.cells(value, struct);
             for (int i = 0; i < cells.length; i++) {
-                checkTimestamps(cells[i], struct.fields()[i].dataType(), column);
+                checkTimes(cells[i], struct.fields()[i].dataType(), column);
             }
         } else if (value instanceof ArrayData array) {
             DataType element = ((ArrayType) type).elementType();
             for (int i = 0; i < array.numElements(); i++) {
-                checkTimestamps(array.isNullAt(i) ? null : array.get(i, element), element, column);
+                checkTimes(array.isNullAt(i) ? null : array.get(i, element), element, column);
             }
         } else if (value instanceof MapData map) {
-            checkTimestamps(map.valueArray(), new ArrayType(((MapType) type).valueType(), true), column);
+            checkTimes(map.keyArray(), new ArrayType(((MapType) type).keyType(), true), column);
+            checkTimes(map.valueArray(), new ArrayType(((MapType) type).valueType(), true), column);
         }
     }
 }

@@ -161,6 +161,26 @@ public final class HiveSink implements Sink {
         });
     }
 
+    @Override
+    public boolean wasAltered() {
+        try {
+            Metastore metastore = site.metastore();
+            return metastore != null
+                    && metastore
+                            .table(config.name())
+                            .filter(now -> !now.equals(registered))
+                            .filter(now -> !DataType.equalsIgnoreCaseAndNullability(now.columns(), layout.dataColumns())
+                                    || !site.storage().qualify(now.location()).equals(site.location()))
+                            .isPresent();
+        } catch (Failure e) {
+            // A batch that needs nothing else of the metastore goes on through its outage.
+            if (e.kind() == Failure.Kind.OUTAGE) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
     /** The metastore rules. The log only adds the spelling of names, and columns that a commit has yet to register. */
     private Layout storedLayout() {
         Layout logged = head == null ? layout : head.layout();

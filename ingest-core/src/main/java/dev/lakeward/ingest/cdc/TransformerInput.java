@@ -1,0 +1,149 @@
+package dev.lakeward.ingest.cdc;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lakeward.ingest.model.Failure;
+import dev.lakeward.ingest.model.Origin;
+import dev.lakeward.ingest.schema.Datasets;
+import dev.lakeward.ingest.schema.Fit;
+import dev.lakeward.ingest.schema.Names;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.collections4.IteratorUtils;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
+import scala.collection.JavaConverters;
+
+/**
+ * Keeps a transformer from computing with a TOAST placeholder. One that only passes through is filled afterwards.
+ *
+ * @param changes one for each key
+ */
+public record TransformerInput(Dataset<Row> changes, List<String> key, String placeholder) {
+    private static final String STORED = "_lakeward_stored_";
+
+    /** The changes, with the stored value in place of each placeholder that the transformer would compute with. */
+    public Dataset<Row> filled(UnaryOperator<Dataset<Row>> transformer, Supplier<Optional<Dataset<Row>>> table) {
+        Dataset<Row> output = transformer.apply(changes.drop(Origin.COLUMNS.fieldNames()));
+        LogicalPlan plan = output.queryExecution().optimizedPlan();
+        List<Expression> computations = computations(plan).toList();
+        if (computations.stream().anyMatch(expression -> expression.toString().contains(placeholder))) {
+            return changes;
+        }
+        Set<String> read = computations.stream()
+                .flatMap(expression -> stream(expression.references().toSeq()))
+                .map(Attribute::name)
+                .collect(toSet());
+        List<String> wanted = withPlaceholders().stream().filter(read::contains).toList();
+        if (wanted.isEmpty()) {
+            return changes;
+        }
+        for (String column : wanted) {
+            if (stream(plan.output())
+                    .noneMatch(kept -> kept.name().equals(column)
+                            && plan.collectLeaves()
+                                    .exists(leaf -> leaf.outputSet().contains(kept)))) {
+                throw Failure.fault("the transformer computes with " + column
+                        + ", whose large value an update left out, and the table does not have it; in the transformer, give '"
+                        + placeholder + "' where " + column + " has that text, and the stored result stays");
+            }
+        }
+        return table.get()
+                .map(stored -> fill(
+                        stored,
+                        wanted.stream()
+                                .filter(column -> Names.indexOf(stored.schema(), column) >= 0)
+                                .toList()))
+                .orElse(changes);
+    }
+
+    private Set<String> withPlaceholders() {
+        StructType schema = changes.schema();
+        String text = placeholder;
+        return Set.copyOf(Datasets.rows(changes)
+                .mapPartitions(rows -> {
+                    Placeholders placeholders = new Placeholders(text);
+                    Function<InternalRow, Object[]> copy = Fit.copier(schema);
+                    Set<String> found = new HashSet<>();
+                    rows.forEachRemaining(row -> {
+                        Object[] cells = copy.apply(row);
+                        IntStream.range(0, cells.length)
+                                .filter(i -> placeholders.is(cells[i]))
+                                .forEach(i -> found.add(schema.fields()[i].name()));
+                    });
+                    return found.iterator();
+                })
+                .collect());
+    }
+
+    private Dataset<Row> fill(Dataset<Row> table, List<String> columns) {
+        StructType schema = changes.schema();
+        Function<String, Column> inTable = name ->
+                Datasets.column(Names.find(table.schema(), name).orElseThrow().name());
+        Column[] stored = Stream.concat(
+                        key.stream().map(name -> inTable.apply(name).as(name)),
+                        columns.stream()
+                                .map(name -> inTable.apply(name)
+                                        .cast(schema.apply(name).dataType())
+                                        .as(STORED + name)))
+                .toArray(Column[]::new);
+        Dataset<Row> joined = changes.join(
+                        table.select(stored).withColumn(STORED, functions.lit(true)),
+                        key.toArray(String[]::new),
+                        "left")
+                .select(Datasets.columns(Stream.of(
+                                Arrays.stream(schema.fieldNames()),
+                                columns.stream().map(column -> STORED + column),
+                                Stream.of(STORED))
+                        .flatMap(names -> names)
+                        .toList()));
+        StructType both = joined.schema();
+        int[] places = columns.stream().mapToInt(schema::fieldIndex).toArray();
+        String text = placeholder;
+        return Datasets.of(
+                changes.sparkSession(),
+                Datasets.rows(joined).mapPartitions(rows -> {
+                    Placeholders placeholders = new Placeholders(text);
+                    Function<InternalRow, Object[]> copy = Fit.copier(both);
+                    return IteratorUtils.transformedIterator(rows, row -> {
+                        Object[] cells = copy.apply(row);
+                        for (int i = 0; i < places.length && cells[cells.length - 1] != null; i++) {
+                            cells[places[i]] =
+                                    placeholders.is(cells[places[i]]) ? cells[schema.size() + i] : cells[places[i]];
+                        }
+                        return (InternalRow) new GenericInternalRow(Arrays.copyOf(cells, schema.size()));
+                    });
+                }),
+                schema);
+    }
+
+    /** The plan's expressions, but for those that only name or rename a column. */
+    private static Stream<Expression> computations(LogicalPlan plan) {
+        return Stream.concat(
+                stream(plan.expressions())
+                        .filter(expression -> !((expression instanceof Alias alias ? alias.child() : expression)
+                                instanceof Attribute)),
+                stream(plan.children()).flatMap(TransformerInput::computations));
+    }
+
+    private static <T> Stream<T> stream(scala.collection.Seq<T> items) {
+        return JavaConverters.asJavaCollection(items).stream();
+    }
+}
