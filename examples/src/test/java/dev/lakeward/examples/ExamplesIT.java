@@ -47,7 +47,7 @@ class ExamplesIT {
     }
 
     @Test
-    void sixLinesLoadAWholeDatabase() {
+    void sixLinesLoadAWholeDatabase() throws IOException {
         run(
                 SHOP.environment(folder),
                 Child.home().resolve("examples/whole-database/run").toString());

@@ -18,6 +18,7 @@ import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.MapType;
@@ -62,7 +63,8 @@ public final class Primitives {
      * @param lenient whether text stands for any value, as it does in partition names and map keys
      */
     static Optional<UnaryOperator<Object>> conversion(DataType from, DataType to, boolean lenient, ZoneId zone) {
-        if (from.equals(to) || from instanceof NullType || (isText(from) && to instanceof StringType)) {
+        // In Spark 4, char and varchar are kinds of StringType too.
+        if (from.equals(to) || from instanceof NullType || (isText(from) && to.equals(DataTypes.StringType))) {
             return Optional.of(UnaryOperator.identity());
         }
         if (isNested(from) || isNested(to)) {
