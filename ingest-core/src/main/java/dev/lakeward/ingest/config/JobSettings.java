@@ -45,7 +45,7 @@ final class JobSettings {
                     "ingest.max.writers",
                     ValueType.number(1, 1000),
                     null,
-                    "How many tables write at once. By default twice Spark's cores, from 4 to 64.")
+                    "How many tables write at once. By default twice Spark's cores, from 4 (12 in a continuous job) to 64.")
             .forJob());
     static final Setting<String> SPARK_MASTER = JOB.add(Setting.of(
                     "ingest.spark.master",

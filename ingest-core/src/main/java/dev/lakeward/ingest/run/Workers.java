@@ -9,9 +9,12 @@ import java.util.concurrent.TimeUnit;
 
 /** The job's threads: one that keeps time, and a bounded number that write. Tables take turns at those in order of arrival. */
 record Workers(ScheduledExecutorService clock, ThreadPoolExecutor writers) implements AutoCloseable {
+    /** With fewer, a core that comes free often finds no small table's task waiting, and goes back to a backlog. */
+    private static final int FEWEST_CONTINUOUS = 12;
+
     static Workers start(Services services) {
         Long chosen = services.job().maxWriters();
-        int size = chosen == null ? 4 : chosen.intValue();
+        int size = chosen != null ? chosen.intValue() : services.job().continuous() ? FEWEST_CONTINUOUS : 4;
         return new Workers(
                 Executors.newSingleThreadScheduledExecutor(Threads.named("clock")),
                 new ThreadPoolExecutor(
