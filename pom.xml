@@ -33,6 +33,7 @@
     <hudi.bundle>hudi-spark3.5-bundle_2.12</hudi.bundle>
     <hudi.version>1.2.0</hudi.version>
     <kafka.version>3.9.1</kafka.version>
+    <lint.deprecation>deprecation</lint.deprecation>
     <!-- Tests run far from UTC, so that a value that depends on the JVM's zone shows. -->
     <test.jvm>@${maven.multiModuleProjectDirectory}/bin/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC -XX:ReservedCodeCacheSize=256m -Duser.timezone=Asia/Shanghai</test.jvm>
   </properties>
@@ -215,6 +216,8 @@
         <jackson.version>2.18.2</jackson.version>
         <hudi.bundle>hudi-spark4.0-bundle_2.13</hudi.bundle>
         <hudi.version>1.2.1</hudi.version>
+        <!-- The replacements of what Spark 4's libraries deprecate are not in Spark 3.5's. -->
+        <lint.deprecation>-deprecation</lint.deprecation>
       </properties>
     </profile>
     <!-- Format, lint and type checks. The launchers build with -Dquick, which leaves them out. -->
@@ -278,7 +281,7 @@
                 <configuration>
                   <compilerArgs>
                     <arg>-Werror</arg>
-                    <arg>-Xlint:all,-processing,-serial,-path,-classfile</arg>
+                    <arg>-Xlint:all,-processing,-serial,-path,-classfile,${lint.deprecation}</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lakeward</arg>

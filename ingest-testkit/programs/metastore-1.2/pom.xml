@@ -31,7 +31,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client</artifactId>
-      <version>2.7.7</version>
+      <version>2.10.2</version>
       <exclusions>
         <exclusion><groupId>org.pentaho</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
@@ -43,7 +43,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-aws</artifactId>
-      <version>2.7.7</version>
+      <version>2.10.2</version>
       <exclusions>
         <exclusion><groupId>org.pentaho</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
