@@ -72,8 +72,7 @@ public record StartingPoint(SourceConfig config, Brokers brokers, TopicState top
             OffsetRange gone = new OffsetRange(
                     ahead.get(), topic.latest().getOrDefault(ahead.get(), 0L), position.next(ahead.get()));
             loss = "the position is past the end of topic " + topic.topic() + ": Kafka does not have " + gone;
-            next = position.after(List.of(new OffsetRange(gone.partition(), 0, gone.from())))
-                    .withLost(List.of(gone));
+            next = position.cutBack(gone);
         } else if (!expired.isEmpty()) {
             loss = "Kafka deleted unread records of topic " + topic.topic() + ": " + StringUtils.join(expired, ", ")
                     + " are lost";

@@ -67,6 +67,15 @@ public record Position(
         return new Position(topic, topicId, moved, appliedCheckpoint, truncation, lost);
     }
 
+    /** Goes back to where Kafka cut a partition. New records take the lost offsets, so a truncate must not cover them. */
+    public Position cutBack(OffsetRange gone) {
+        Position back = after(List.of(new OffsetRange(gone.partition(), 0, gone.from())))
+                .withLost(List.of(gone));
+        return truncation != null && truncation.partition() == gone.partition() && truncation.offset() > gone.from()
+                ? back.withTruncation(new Truncation(gone.partition(), gone.from(), truncation.log()))
+                : back;
+    }
+
     public Position withTopicId(@Nullable String id) {
         return new Position(topic, id, offsets, appliedCheckpoint, truncation, lost);
     }
