@@ -72,30 +72,15 @@ public final class Brokers implements AutoCloseable {
     /** In each partition, the first offset at or after the time, or else its end. */
     public SortedMap<Integer, Long> offsetsAt(TopicState topic, long millis) {
         SortedMap<Integer, Long> offsets = new TreeMap<>(topic.latest());
-        get(admin.listOffsets(
-                                topic.latest().keySet().stream()
-                                        .collect(toMap(
-                                                partition -> new TopicPartition(topic.topic(), partition),
-                                                unused -> OffsetSpec.forTimestamp(millis))),
-                                COMMITTED)
-                        .all())
-                .forEach((partition, found) -> offsets.computeIfPresent(
-                        partition.partition(),
-                        (unused, end) -> found.offset() < 0 ? end : Math.min(end, found.offset())));
+        lookUp(topic, OffsetSpec.forTimestamp(millis), COMMITTED)
+                .forEach((partition, found) ->
+                        offsets.computeIfPresent(partition, (unused, end) -> found < 0 ? end : Math.min(end, found)));
         return offsets;
     }
 
     /** Where the records end, with those of open transactions, which other tools may have read. */
     Map<Integer, Long> uncommittedEnds(TopicState topic) {
-        return get(admin.listOffsets(topic.latest().keySet().stream()
-                                .collect(toMap(
-                                        partition -> new TopicPartition(topic.topic(), partition),
-                                        unused -> OffsetSpec.latest())))
-                        .all())
-                .entrySet()
-                .stream()
-                .collect(toMap(
-                        end -> end.getKey().partition(), end -> end.getValue().offset()));
+        return lookUp(topic, OffsetSpec.latest(), new ListOffsetsOptions(IsolationLevel.READ_UNCOMMITTED));
     }
 
     public Map<Integer, Long> groupOffsets(String group, String topic) {
@@ -126,6 +111,15 @@ public final class Brokers implements AutoCloseable {
     @Override
     public void close() {
         admin.close(Duration.ZERO);
+    }
+
+    private Map<Integer, Long> lookUp(TopicState topic, OffsetSpec spec, ListOffsetsOptions options) {
+        Map<TopicPartition, OffsetSpec> asked = topic.latest().keySet().stream()
+                .collect(toMap(partition -> new TopicPartition(topic.topic(), partition), unused -> spec));
+        return get(admin.listOffsets(asked, options).all()).entrySet().stream()
+                .collect(toMap(
+                        found -> found.getKey().partition(),
+                        found -> found.getValue().offset()));
     }
 
     private void describeWaiting() {

@@ -209,7 +209,7 @@ public final class Job {
     private void shutDown() {
         List<TableRunner> runners = runners();
         runners.forEach(TableRunner::stop);
-        Executor background = task -> Threads.named("stop").newThread(task).start();
+        Executor background = Threads.background("stop");
         CompletableFuture<Boolean> closed = CompletableFuture.supplyAsync(
                 () -> {
                     runners.forEach(TableRunner::close);

@@ -114,7 +114,7 @@ public final class Services implements AutoCloseable {
     public void close() {
         clusters.values().forEach(Brokers::close);
         Consumers.closeIdle();
-        Executor background = task -> Threads.named("close").newThread(task).start();
+        Executor background = Threads.background("close");
         CompletableFuture.allOf(
                         CompletableFuture.runAsync(sinks::close, background),
                         CompletableFuture.runAsync(spark::close, background))

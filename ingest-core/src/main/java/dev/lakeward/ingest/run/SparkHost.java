@@ -62,7 +62,7 @@ final class SparkHost implements AutoCloseable {
                         SparkSession spark = given != null ? given : create();
                         return new Started(spark, SharedStorage.of(spark, storage), new Queries(spark));
                     },
-                    task -> Threads.named("spark").newThread(task).start());
+                    Threads.background("spark"));
         }
         return starting;
     }

@@ -85,7 +85,7 @@ final class HiveRowCheck implements RowCheck {
                 && (column + "=" + PartitionFolders.escape(value.toString())).getBytes(UTF_8).length > LONGEST_FOLDER;
     }
 
-    /** ORC's encoding gives times in the last second of 1969 back one second late. */
+    /** ORC gives times in the last second of 1969 back one second late, and the skipped days as 15 October. */
     private static void checkTimes(@Nullable Object value, DataType type, String column) {
         if (value instanceof Long micros
                 && type instanceof TimestampType
