@@ -128,6 +128,17 @@ final class ChaosTable {
         assertThat(lake.letters(name, "decode(value)")).as(name).containsExactlyInAnyOrderElementsOf(poison);
     }
 
+    /** Rows from before a second topic joined do not name their topic. Audit says so, and must prove all else. */
+    void assertIsProvedBy(String audit) {
+        if (topics.size() == 1) {
+            assertThat(audit).containsPattern("\\." + name + " +ok ");
+            return;
+        }
+        assertThat(audit).containsPattern("\\." + name + " +(ok|partial) ");
+        assertThat(audit.lines().filter(line -> line.startsWith(lake.name(name) + ": ")))
+                .allMatch(line -> line.contains("only if NULL may stand for a default, a topic's name"));
+    }
+
     /** Only their timestamps order the records of two partitions, so no two have the same. */
     private void sendPlain(String topic, int partition, int id, byte[] value) {
         lastTimestamp = Math.max(lastTimestamp + 1, System.currentTimeMillis());

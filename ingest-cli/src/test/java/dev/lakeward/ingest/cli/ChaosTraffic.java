@@ -70,7 +70,7 @@ final class ChaosTraffic implements AutoCloseable {
         lake.run().succeeds();
         tables.forEach(ChaosTable::assertIsRight);
         String report = lake.run("audit").succeeds().out();
-        tables.forEach(table -> assertThat(report).containsPattern("\\." + table.name + " +ok "));
+        tables.forEach(table -> table.assertIsProvedBy(report));
         System.out.println(fields + " schemas and " + sent + " records:\n" + report);
     }
 
