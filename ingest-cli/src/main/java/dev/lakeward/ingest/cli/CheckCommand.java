@@ -30,7 +30,7 @@ final class CheckCommand {
     boolean run() {
         services.job().warnings().forEach(warning -> out.println("warning: " + Secrets.hide(warning)));
         List<TableAnswer<Inspector.Findings>> tables =
-                TableAnswer.ofAll(services.job().tables(), services.inspector()::check);
+                TableAnswer.ofAll(services.withComingTables(), services.inspector()::check);
         tables.forEach(this::print);
         long failed =
                 tables.stream().filter(table -> !table.problems().isEmpty()).count();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lakeward.ingest.command.LetterCauses;
 import dev.lakeward.ingest.config.ConfigException;
+import dev.lakeward.ingest.config.Invocation;
 import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.job.Job;
@@ -84,7 +85,9 @@ final class Cli {
     private boolean execute(Arguments arguments) {
         Arguments.Command command = arguments.command();
         int limit = arguments.limit();
-        try (Services services = new Services(arguments.invocation(environment), spark)) {
+        Invocation invocation = arguments.invocation(environment);
+        boolean isForWholeTopic = command == Arguments.Command.RUN || command == Arguments.Command.WAIT;
+        try (Services services = new Services(isForWholeTopic ? invocation.withRoutedTables() : invocation, spark)) {
             arguments.ignored().forEach(flag -> Log.warn(flag, "has no effect, and is ignored"));
             return switch (command) {
                 case RUN -> run(services);
@@ -129,7 +132,7 @@ final class Cli {
 
     private boolean preview(Services services, int limit) {
         boolean succeeded = true;
-        for (TableSetup setup : services.job().tables()) {
+        for (TableSetup setup : services.withComingTables()) {
             succeeded &= TableAnswer.of(setup, config -> services.inspector().preview(config, limit))
                     .report((name, rows) -> out.println(name + "\n" + rows.orElse("The topic has no rows to show.\n")));
         }

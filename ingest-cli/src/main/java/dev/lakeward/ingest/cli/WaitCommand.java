@@ -11,6 +11,7 @@ import dev.lakeward.ingest.util.Secrets;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
+import org.apache.commons.collections4.ListUtils;
 
 /** Waits until the tables are complete through a time, for a job that comes after them. */
 final class WaitCommand {
@@ -56,10 +57,16 @@ final class WaitCommand {
     }
 
     private boolean look(List<TableSetup> tables) {
-        awaited = TableAnswer.ofAll(tables, services.inspector()::status).stream()
+        awaited = incomplete(tables);
+        // A home table that is complete has named all the tables that have its earlier records.
+        awaited = ListUtils.union(awaited, incomplete(services.newRoutedTables()));
+        return awaited.isEmpty();
+    }
+
+    private List<TableAnswer<Inspector.Status>> incomplete(List<TableSetup> tables) {
+        return TableAnswer.ofAll(tables, services.inspector()::status).stream()
                 .filter(table -> !isComplete(table))
                 .toList();
-        return awaited.isEmpty();
     }
 
     private boolean isComplete(TableAnswer<Inspector.Status> table) {

@@ -15,7 +15,6 @@ import dev.lakeward.ingest.plan.TablePlans;
 import dev.lakeward.ingest.position.ChangeState;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
-import dev.lakeward.ingest.position.Truncation;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Defaults;
@@ -31,7 +30,6 @@ import dev.lakeward.ingest.source.SourceBatch;
 import dev.lakeward.ingest.source.Workspace;
 import dev.lakeward.ingest.transform.Unrepeatable;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -101,10 +99,8 @@ public final class DueRows implements AutoCloseable {
     /** Calls the reader, which must compute all the rows. It is called again if they turn out to need other schemas. */
     public <T> Pass<T> read(Records records, Function<Due, T> reader) {
         // A TRUNCATE that is gone from Kafka still covers the changes that it overtook.
-        List<Truncation> truncations =
-                records.hasGap() ? records.position().changes().truncations() : List.of();
-        Position position =
-                records.position().withChanges(new ChangeState(truncations, List.of(), List.of(), Map.of(), List.of()));
+        Position position = records.position()
+                .withChanges(records.hasGap() ? records.position().changes().onlyTruncations() : ChangeState.NONE);
         Source source = Sources.of(config);
         SourceBatch batch =
                 source.begin(new Source.Start(position, /* isInOrder= */ true, /* keepsEarlierDefaults= */ true));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.compat.Datasets;
+import dev.lakeward.ingest.compat.Rdds;
 import dev.lakeward.ingest.config.KafkaConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.kafka.BatchCutter;
@@ -15,6 +16,8 @@ import dev.lakeward.ingest.position.Coverage;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Topics;
+import dev.lakeward.ingest.route.Share;
+import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Defaults;
 import dev.lakeward.ingest.schema.SchemaConverter;
@@ -85,26 +88,34 @@ public final class TableAudit {
         }
     }
 
-    private DueRows.Records records() {
-        List<OffsetRange> tasks = BatchCutter.split(
-                scope.ranges(),
-                config.source().minPartitions(),
-                spark.sparkContext().defaultParallelism(),
-                RECORDS_FOR_A_TASK);
+    private JavaRDD<InternalRow> fetch(List<OffsetRange> tasks) {
         KafkaConfig kafka = config.source().kafka();
         Topics topics = table.topic().topics();
-        SetAsideRecords letters = table.letters().map(SetAsideRecords::of).orElse(SetAsideRecords.NONE);
         JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
         JavaRDD<Integer> numbers = tasks.isEmpty()
                 ? context.emptyRDD()
                 : context.parallelize(
                         IntStream.range(0, tasks.size()).boxed().collect(toCollection(ArrayList::new)), tasks.size());
-        JavaRDD<InternalRow> records = numbers.flatMap(number -> {
+        return numbers.flatMap(number -> {
             RangeReader reader = new RangeReader(kafka, topics, tasks.get(number));
             TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> reader.close());
-            return IteratorUtils.transformedIterator(
-                    reader, record -> letters.blank(record).toRow());
+            return IteratorUtils.transformedIterator(reader, KafkaRecord::toRow);
         });
+    }
+
+    private DueRows.Records records() {
+        Optional<Share> share = table.share().apply(scope.ranges());
+        List<OffsetRange> tasks = share.map(Share::tasks)
+                .orElseGet(() -> BatchCutter.split(
+                        scope.ranges(),
+                        config.source().minPartitions(),
+                        spark.sparkContext().defaultParallelism(),
+                        RECORDS_FOR_A_TASK));
+        SetAsideRecords letters = table.letters().map(SetAsideRecords::of).orElse(SetAsideRecords.NONE);
+        JavaRDD<InternalRow> records = Rdds.map(
+                share.map(Share::records).orElseGet(() -> fetch(tasks)),
+                rows -> IteratorUtils.transformedIterator(
+                        rows, row -> letters.blank(KafkaRecord.fromRow(row)).toRow()));
         LongFunction<Optional<Dataset<Row>>> earlierRows =
                 count -> gap(count) == null || stored.schema().isEmpty() ? Optional.empty() : Optional.of(stored);
         return new DueRows.Records(records, tasks, position, scope.gap() != null, earlierRows);

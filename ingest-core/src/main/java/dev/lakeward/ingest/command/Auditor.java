@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.command;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.lakeward.ingest.audit.AuditReport;
@@ -86,7 +88,8 @@ public final class Auditor {
                 table.kafka(),
                 table.topic(),
                 letters,
-                table::discoverSchemas);
+                table::discoverSchemas,
+                ranges -> tables.passedShare(table, requireNonNull(position), ranges));
     }
 
     private static void awaitPublished(Sink sink) {

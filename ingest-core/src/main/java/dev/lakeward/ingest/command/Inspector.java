@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lakeward.ingest.batch.Sources;
 import dev.lakeward.ingest.compat.Datasets;
 import dev.lakeward.ingest.config.CompletenessConfig;
+import dev.lakeward.ingest.config.Route;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.BatchCutter;
@@ -113,6 +114,7 @@ public final class Inspector {
             Position position = table.pastLoss(start);
             List<OffsetRange> pending =
                     TopicState.pending(position, table.topic().latest());
+            foreseeRoutes(table);
             table.discoverSchemas(pending);
             // The newest records show the columns that are coming. They show a table of changes its Kafka key, even if
             // it has read them.
@@ -160,6 +162,20 @@ public final class Inspector {
                             .flatMap(warnings -> warnings)
                             .toList());
         }
+    }
+
+    /** The tables that the next records of a home table would be routed to, and that do not exist yet. */
+    public List<Route> comingRoutes(TableConfig home) {
+        try (OpenTable table = tables.read(home)) {
+            return foreseeRoutes(table);
+        }
+    }
+
+    private static List<Route> foreseeRoutes(OpenTable table) {
+        if (!table.config().isHomeTable()) {
+            return List.of();
+        }
+        return table.route().orElseThrow().foresee(table.pastLoss(table.startingPosition()), table.topic());
     }
 
     public Status status(TableConfig config) {
@@ -269,6 +285,7 @@ public final class Inspector {
     public Optional<String> preview(TableConfig config, int limit) {
         try (OpenTable table = tables.read(config)) {
             TopicState topic = table.topic();
+            foreseeRoutes(table);
             List<KafkaRecord> records = table.sample(
                     TopicState.pending(topic.start(), topic.latest()),
                     config.transformers().isEmpty() ? limit : Math.max(limit, READ_FOR_TRANSFORMER));

@@ -10,6 +10,7 @@ import dev.lakeward.ingest.mode.WriteMode;
 import dev.lakeward.ingest.mode.WriteModes;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
+import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.state.Reply;
 import dev.lakeward.ingest.table.OpenTable;
 import dev.lakeward.ingest.table.RewindPlan;
@@ -19,6 +20,7 @@ import dev.lakeward.ingest.util.Log;
 import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 
 /**
  * Takes a table back in its topics. One commit moves the position, and removes an append table's rows and the dead letters from
@@ -126,11 +128,13 @@ final class Rewind {
             return;
         }
         long values = 0;
+        Predicate<KafkaRecord> isOwn = table.ownRecords();
         for (OffsetRange range : ranges) {
             try (RangeReader reader = new RangeReader(
                     table.config().source().kafka(), table.topic().topics(), range)) {
                 while (values < removed && reader.hasNext()) {
-                    values += reader.next().value() == null ? 0 : 1;
+                    KafkaRecord record = reader.next();
+                    values += record.value() != null && isOwn.test(record) ? 1 : 0;
                 }
             }
         }
@@ -149,6 +153,7 @@ final class Rewind {
                         writer.table().config().source().limit(),
                         TableWriter.LONGEST_CONTINUOUS_TASK);
             }
+            writer.storePassedOffsets();
         } catch (Exception e) {
             throw Failure.fault("the table went back to " + writer.position()
                     + ", and its next run reads on from there. Reading up to " + target + " failed: "

@@ -26,7 +26,16 @@ public final class SqlText {
 
     /** The names of the columns that the expression reads. It has none if it cannot be parsed, which its planning will say. */
     public static List<String> columnsOf(String sql) {
-        return parse(sql).stream().flatMap(SqlText::columnsOf).distinct().toList();
+        return pathsOf(sql).stream().map(path -> path.get(0)).distinct().toList();
+    }
+
+    /** Like {@link #columnsOf}, with the fields that the expression reads inside each column. */
+    public static List<List<String>> pathsOf(String sql) {
+        return parse(sql).stream().flatMap(SqlText::pathsOf).distinct().toList();
+    }
+
+    public static boolean isExpression(String sql) {
+        return parse(sql).isPresent();
     }
 
     /** The conditions that AND joins at the top, in their order. */
@@ -47,13 +56,13 @@ public final class SqlText {
         return List.of(sql.strip());
     }
 
-    private static Stream<String> columnsOf(Expression expression) {
+    private static Stream<List<String>> pathsOf(Expression expression) {
         if (expression instanceof UnresolvedAttribute column) {
             // Such a function may be written without brackets.
-            return Stream.of(column.nameParts().head())
-                    .filter(name -> !name.matches("(?i)current_(date|timestamp|user)"));
+            return Stream.of(List.copyOf(JavaConverters.asJavaCollection(column.nameParts())))
+                    .filter(path -> !path.get(0).matches("(?i)current_(date|timestamp|user)"));
         }
-        return JavaConverters.asJavaCollection(expression.children()).stream().flatMap(SqlText::columnsOf);
+        return JavaConverters.asJavaCollection(expression.children()).stream().flatMap(SqlText::pathsOf);
     }
 
     private static Optional<Expression> parse(String sql) {

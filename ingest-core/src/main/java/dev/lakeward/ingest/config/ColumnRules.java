@@ -1,11 +1,13 @@
 package dev.lakeward.ingest.config;
 
+import dev.lakeward.ingest.schema.Names;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Which columns a table keeps, and under what names. Every name here but those of the renamed fields is that of a column.
@@ -62,5 +64,19 @@ public record ColumnRules(
     /** Whether a message that quotes a record's value might show a hidden one. */
     public boolean mayHideValues() {
         return hideValues() || !set.isEmpty();
+    }
+
+    /** The path that a field has among the columns. */
+    public String columnOf(String path) {
+        return columnOf(renames, path);
+    }
+
+    public static String columnOf(Map<String, String> renames, String path) {
+        String field = StringUtils.substringBefore(path, ".");
+        return renames.entrySet().stream()
+                .filter(rename -> Names.fold(rename.getKey()).equals(Names.fold(field)))
+                .map(rename -> rename.getValue() + path.substring(field.length()))
+                .findFirst()
+                .orElse(path);
     }
 }

@@ -69,12 +69,17 @@ public record DecodeConfig(
 
     /** These settings for Kafka's keys, to which nothing applies that chooses or describes records. */
     public DecodeConfig forKeys() {
+        return withoutRules(OriginConfig.of(topics().at(0).name()));
+    }
+
+    /** These settings for records as they were sent, with the columns of this origin. */
+    public DecodeConfig withoutRules(OriginConfig other) {
         return new DecodeConfig(
                 source,
                 framed,
                 message,
                 evolution,
-                OriginConfig.of(topics().at(0).name()),
+                other,
                 RowRules.NONE,
                 rawTypes,
                 debezium,

@@ -2,6 +2,8 @@ package dev.lakeward.ingest.config;
 
 import dev.lakeward.ingest.position.Topics;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that the user said about one table, checked and typed. Two equal configurations describe the same table,
@@ -9,6 +11,7 @@ import java.util.List;
  *
  * @param target what every table format needs to know about the table
  * @param format the settings that only the table's own format understands
+ * @param routing null unless the table shares its topic with others by {@code ingest.route.by}
  */
 public record TableConfig(
         TableName name,
@@ -18,7 +21,8 @@ public record TableConfig(
         List<TransformerConfig> transformers,
         ErrorConfig errors,
         TargetConfig target,
-        FormatConfig format) {
+        FormatConfig format,
+        @Nullable RouteConfig routing) {
 
     /** Whether each row has the columns that describe a change in a database: its operation and its place in the log. */
     public boolean hasChangeColumns() {
@@ -28,19 +32,43 @@ public record TableConfig(
     /** The same table as a log, in which each change is a row. */
     public TableConfig asLog() {
         return new TableConfig(
-                name, source, schemas, decode, transformers, errors, target.withMode(WriteConfig.APPEND), format);
+                name,
+                source,
+                schemas,
+                decode,
+                transformers,
+                errors,
+                target.withMode(WriteConfig.APPEND),
+                format,
+                routing);
     }
 
     public TableConfig withFormat(FormatConfig other) {
-        return new TableConfig(name, source, schemas, decode, transformers, errors, target, other);
+        return new TableConfig(name, source, schemas, decode, transformers, errors, target, other, routing);
     }
 
     /** This configuration for a table that has given its topics these places. */
     public TableConfig withTopics(Topics order) {
-        return new TableConfig(name, source, schemas, decode.withTopics(order), transformers, errors, target, format);
+        return new TableConfig(
+                name, source, schemas, decode.withTopics(order), transformers, errors, target, format, routing);
     }
 
     public TableConfig withRules(RowRules rules) {
-        return new TableConfig(name, source, schemas, decode.withRules(rules), transformers, errors, target, format);
+        return new TableConfig(
+                name, source, schemas, decode.withRules(rules), transformers, errors, target, format, routing);
+    }
+
+    public TableConfig withRouting(RouteConfig part) {
+        return new TableConfig(name, source, schemas, decode, transformers, errors, target, format, part);
+    }
+
+    /** Whether the table's file routes its records to other tables. */
+    public boolean isHomeTable() {
+        return routing != null && routing.route() == null;
+    }
+
+    /** The value that made this table, if one did. */
+    public Optional<Route> route() {
+        return Optional.ofNullable(routing).map(RouteConfig::route);
     }
 }

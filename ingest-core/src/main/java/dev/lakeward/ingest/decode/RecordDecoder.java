@@ -283,6 +283,10 @@ public final class RecordDecoder {
             AvroInput indexes = new AvroInput(frame, length);
             ref = ref.withMessage(messageIndexes(indexes));
             length = indexes.position();
+        } else if (!key && SchemaCompiler.splitsUnion(text(ref), config)) {
+            AvroInput branch = new AvroInput(bytes, frame == bytes ? length : 0);
+            SchemaRef ofBranch = ref.withMessage(List.of(branch.readInt()));
+            return read(schema(ofBranch), new Payload(bytes, branch.position(), null));
         } else if (plainId) {
             lastSchema = schema(ref);
             lastId = id.getInt(1);

@@ -39,6 +39,22 @@ public final class SchemaCompiler {
                 .in(asWritten(ref, text, ref.key() ? ofTable.forKeys() : ofTable, mapping));
     }
 
+    /** Whether a registered schema holds several, of which each record names one. */
+    public static boolean holdsSeveral(SchemaRef ref, SchemaText text, DecodeConfig config) {
+        boolean hasChoices = text.language() == SchemaText.Language.PROTOBUF
+                || (!ref.key() && ref.kind() != SchemaRef.Kind.GLOBAL_ID && splitsUnion(text, config));
+        return hasChoices
+                && ref.kind() != SchemaRef.Kind.CONFIGURED
+                && ref.message().isEmpty();
+    }
+
+    /** A routed table has only the columns of its own records, so each branch of a union is a schema of its own. */
+    static boolean splitsUnion(SchemaText text, DecodeConfig config) {
+        return config.origin().isRouted()
+                && text.language() == SchemaText.Language.AVRO
+                && text.text().stripLeading().startsWith("[");
+    }
+
     private static WriterSchema asWritten(SchemaRef ref, SchemaText text, DecodeConfig config, TypeMapping mapping) {
         try {
             if (text.language() == SchemaText.Language.PROTOBUF) {
@@ -50,6 +66,10 @@ public final class SchemaCompiler {
                 return JsonRecords.compile(ref, text, config, mapping);
             }
             Schema schema = AvroParsers.parse(text);
+            if (!ref.message().isEmpty()) {
+                return AvroSchemas.compile(
+                        schema.getTypes().get(ref.message().get(0)), config, mapping, JsonToAvro::encodedDefault);
+            }
             WriterSchema binary = AvroSchemas.compile(schema, config, mapping, JsonToAvro::encodedDefault);
             return schema.getType() == Schema.Type.BYTES && binary.skippedType().isEmpty() ? wholePayload() : binary;
         } catch (Failure e) {

@@ -112,6 +112,21 @@ public final class Job {
         return tables.values().stream().map(table -> table.stats().report()).toList();
     }
 
+    /** Starts more tables. They join before the caller's step ends, so a one-off run does not end without them. */
+    synchronized void add(Supplier<List<TableSetup>> more) {
+        List<TableSetup> added = more.get();
+        workers.clock().execute(() -> {
+            if (!over.isDone()) {
+                start(added);
+            }
+        });
+    }
+
+    private void start(List<TableSetup> setups) {
+        setups.forEach(this::follow);
+        setups.forEach(table -> Optional.ofNullable(table.config()).ifPresent(channels::cover));
+    }
+
     private void watchSpark(SparkHost.@Nullable Started started) {
         if (started == null) {
             workers.clock().execute(() -> fail(spark.failure()));
@@ -185,8 +200,7 @@ public final class Job {
         Set<TableName> wanted =
                 job.tables().stream().map(table -> table.name().folded()).collect(toSet());
         SetUtils.difference(tables.keySet(), wanted).toSet().forEach(this::remove);
-        job.tables().forEach(this::follow);
-        job.tables().forEach(table -> Optional.ofNullable(table.config()).ifPresent(channels::cover));
+        start(job.tables());
         awaitsEdit = awaitsEdit
                 && tables.values().stream()
                         .allMatch(table ->

@@ -7,19 +7,26 @@ import dev.lakeward.ingest.command.LetterCauses;
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.Invocation;
 import dev.lakeward.ingest.config.JobConfig;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.config.load.ConfigLoader;
 import dev.lakeward.ingest.config.load.Reloads;
 import dev.lakeward.ingest.kafka.KafkaClusters;
 import dev.lakeward.ingest.monitor.HealthReader;
+import dev.lakeward.ingest.route.Routers;
 import dev.lakeward.ingest.spark.SparkHost;
 import dev.lakeward.ingest.storage.CallLimit;
 import dev.lakeward.ingest.storage.NamelessUser;
 import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.ingest.table.TableOpener;
+import dev.lakeward.ingest.util.Log;
 import dev.lakeward.ingest.util.Threads;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +46,7 @@ public final class Services implements AutoCloseable {
     private final JobConfig job;
     private final SparkHost spark;
     private final TableOpener tables;
+    private volatile @Nullable Job running;
 
     /**
      * Loads the configuration. If no session is given, Spark is started when it is first needed.
@@ -76,7 +84,19 @@ public final class Services implements AutoCloseable {
                         .load().tables().stream()
                                 .map(TableSetup::config)
                                 .filter(Objects::nonNull)
-                                .toList());
+                                .toList(),
+                new Routers.Job() {
+                    @Override
+                    public boolean isTaken(TableName name) {
+                        return reloads.isTaken(name);
+                    }
+
+                    @Override
+                    public void startRoutedTables(TableName home) {
+                        Optional.ofNullable(running)
+                                .ifPresent(started -> started.add(() -> reloads.addRoutedTables(home)));
+                    }
+                });
     }
 
     /** The configuration as it was at the start. */
@@ -84,9 +104,36 @@ public final class Services implements AutoCloseable {
         return job;
     }
 
+    /** The job's tables, and after each home table those that its next records would make. */
+    public List<TableSetup> withComingTables() {
+        List<TableSetup> all = new ArrayList<>();
+        for (TableSetup setup : job.tables()) {
+            all.add(setup);
+            TableConfig config = setup.config();
+            if (config != null && config.isHomeTable()) {
+                try {
+                    inspector().comingRoutes(config).forEach(route -> all.add(reloads.foresee(setup.name(), route)));
+                } catch (RuntimeException e) {
+                    // Whoever looks at the home table next meets this too, and reports it.
+                    Log.trace(setup.name(), e);
+                }
+            }
+        }
+        return all;
+    }
+
+    /** The tables that values have made since the start, or since the last call. */
+    public List<TableSetup> newRoutedTables() {
+        return job.tables().stream()
+                .flatMap(setup -> reloads.addRoutedTables(setup.name()).stream())
+                .toList();
+    }
+
     public Job newJob() {
         GoneTopics goneTopics = new GoneTopics(job, kafka);
-        return new Job(job, () -> goneTopics.apply(reloads.next()), spark, kafka, tables, storage);
+        Job made = new Job(job, () -> goneTopics.apply(reloads.next()), spark, kafka, tables, storage);
+        running = made;
+        return made;
     }
 
     public Inspector inspector() {

@@ -44,7 +44,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The schemas that a table's records have been seen with, and those that its configuration names. It lives on the driver. */
 public final class TableSchemas {
-    public static final int MOST_LOOK_UPS = 1000;
 
     private final TableConfig config;
     private final SourceSchemas source;
@@ -85,7 +84,7 @@ public final class TableSchemas {
     public void beginBatch() {
         lookUps = 0;
         unusable.clear();
-        if (texts.size() > MOST_LOOK_UPS) {
+        if (texts.size() > SchemaLookup.MOST_LOOK_UPS) {
             texts.clear();
             seen.clear();
             seenAt.clear();
@@ -199,6 +198,7 @@ public final class TableSchemas {
                                 .sorted(Comparator.comparing(ref -> requireNonNull(seenAt.get(ref))))
                                 .map(ref -> new Version(ref, requireNonNull(texts.get(ref)), config.decode(), mapping)),
                         Stream.ofNullable(configured)
+                                .filter(text -> !config.decode().origin().isRouted() || sawBareRecords())
                                 .filter(text -> !isSkipped(SchemaRef.CONFIGURED, text))
                                 .map(text -> new Version(SchemaRef.CONFIGURED, text, config.decode(), mapping)))
                 .toList();
@@ -295,6 +295,13 @@ public final class TableSchemas {
     /** Connect's JSON carries its own schema, so a missing subject is a fault only once a record needs it. */
     private @Nullable SchemaText readSource() {
         SchemaConfig.Location location = config.schemas().source();
+        boolean namesOwnSchemas = config.decode().framed()
+                && config.decode().source() != DecodeConfig.Source.JSON
+                && !config.decode().isDebezium();
+        if (config.decode().origin().isRouted() && namesOwnSchemas) {
+            // The topic's current schema is that of one type of record, which need not be this table's.
+            return null;
+        }
         try {
             return read(location);
         } catch (Failure e) {
@@ -364,17 +371,12 @@ public final class TableSchemas {
             revision++;
             return;
         }
-        if (++lookUps > MOST_LOOK_UPS) {
-            throw Failure.fault(
-                    "one batch of topic " + config.source().topic() + " names more than " + MOST_LOOK_UPS
-                            + " new schemas, so its records are probably not in the registry's format; check ingest.source and ingest.source.framing, or lower --source-limit");
+        if (++lookUps > SchemaLookup.MOST_LOOK_UPS) {
+            throw SchemaLookup.tooMany(config);
         }
         try {
             SchemaText text = find(ref);
-            boolean awaitsMessage = text.language() == SchemaText.Language.PROTOBUF
-                    && ref.kind() != SchemaRef.Kind.CONFIGURED
-                    && ref.message().isEmpty();
-            if (!awaitsMessage && !isSkipped(ref, text)) {
+            if (!SchemaCompiler.holdsSeveral(ref, text, config.decode()) && !isSkipped(ref, text)) {
                 // If a schema that the record itself chose is unusable, the record is bad. Otherwise the table stops.
                 boolean fromRecord = ref.key()
                         || ref.kind() == SchemaRef.Kind.EMBEDDED
@@ -411,9 +413,7 @@ public final class TableSchemas {
     }
 
     private SchemaText find(SchemaRef ref) {
-        if (ref.kind() == SchemaRef.Kind.EMBEDDED) {
-            return new SchemaText(SchemaText.Language.CONNECT, ref.id(), List.of());
-        }
+
         if (ref.kind() == SchemaRef.Kind.CONFIGURED) {
             requireSomeSchema();
             if (configured == null) {

@@ -43,6 +43,11 @@ public record ChangeState(
         return new ChangeState(List.of(truncation), List.of(), List.of(), Map.of(), List.of());
     }
 
+    /** What a table that begins here must know, for the changes that a TRUNCATE has overtaken. */
+    public ChangeState onlyTruncations() {
+        return new ChangeState(truncations, List.of(), List.of(), Map.of(), List.of());
+    }
+
     public boolean hasSeveralSources() {
         return sources.size() > 1;
     }

@@ -3,6 +3,7 @@ package dev.lakeward.ingest.position;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a table has found out about itself and its topic. Unlike its offsets, these facts outlast a rewind.
@@ -11,11 +12,17 @@ import java.util.Map;
  * @param hasOtherKafkaKeys whether a record has had a lone Kafka key that was not its row's key
  * @param fields the fields that the source has had. Only a table with private columns follows them.
  * @param doubts what may be wrong in the table, and what no event can tell
+ * @param routing null unless the table has only a share of its topic
  */
-public record Facts(boolean keepsEarlierDefaults, boolean hasOtherKafkaKeys, Fields fields, List<String> doubts)
+public record Facts(
+        boolean keepsEarlierDefaults,
+        boolean hasOtherKafkaKeys,
+        Fields fields,
+        List<String> doubts,
+        @Nullable Routing routing)
         implements Serializable {
-    public static final Facts NONE = new Facts(false, false, Fields.NONE, List.of());
-    public static final Facts OF_EARLIER_RELEASE = new Facts(true, false, Fields.NONE, List.of());
+    public static final Facts NONE = new Facts(false, false, Fields.NONE, List.of(), null);
+    public static final Facts OF_EARLIER_RELEASE = new Facts(true, false, Fields.NONE, List.of(), null);
 
     /** Every commit stores the doubts, and one snapshot of the source settles them all, so the first few are enough. */
     private static final int DOUBTS_KEPT = 5;
@@ -42,19 +49,33 @@ public record Facts(boolean keepsEarlierDefaults, boolean hasOtherKafkaKeys, Fie
         }
     }
 
+    /**
+     * The routing under which the table has had its records.
+     *
+     * @param home the table whose file sets the rule
+     * @param settings those that decide a record's table
+     * @param routes how many routed tables a home table has left records to
+     * @param mostRoutes the limit of that number
+     */
+    public record Routing(String home, String settings, int routes, int mostRoutes) implements Serializable {}
+
     public Facts {
         doubts = List.copyOf(doubts.stream().distinct().limit(DOUBTS_KEPT).toList());
     }
 
     public Facts withOtherKafkaKeys() {
-        return new Facts(keepsEarlierDefaults, true, fields, doubts);
+        return new Facts(keepsEarlierDefaults, true, fields, doubts, routing);
     }
 
     public Facts withFields(Fields latest) {
-        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, latest, doubts);
+        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, latest, doubts, routing);
     }
 
     public Facts withDoubts(List<String> all) {
-        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, all);
+        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, all, routing);
+    }
+
+    public Facts withRouting(@Nullable Routing current) {
+        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, doubts, current);
     }
 }

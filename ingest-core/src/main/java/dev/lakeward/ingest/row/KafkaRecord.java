@@ -12,7 +12,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** One record as Kafka holds it. Its partition has the number that the table's {@code Topics} give it. */
+/** One record as Kafka holds it. Its partition has the number that the table's {@code Topics} give it, and only routing gives it a mark. */
 @SuppressWarnings("ArrayRecordComponent") // Copying each payload would double the cost of reading it.
 public record KafkaRecord(
         int partition,
@@ -20,7 +20,18 @@ public record KafkaRecord(
         long timestamp,
         byte @Nullable [] key,
         byte @Nullable [] value,
-        List<Header> headers) {
+        List<Header> headers,
+        @Nullable RouteMark mark) {
+    public KafkaRecord(
+            int partition,
+            long offset,
+            long timestamp,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Header> headers) {
+        this(partition, offset, timestamp, key, value, headers, null);
+    }
+
     public record Header(String key, byte @Nullable [] value) {}
 
     public static final DataType HEADERS_TYPE = DataTypes.createArrayType(
@@ -60,6 +71,10 @@ public record KafkaRecord(
     /** The record's place in Kafka alone. */
     public KafkaRecord withoutContent() {
         return new KafkaRecord(partition, offset, timestamp, null, null, List.of());
+    }
+
+    public KafkaRecord with(RouteMark why) {
+        return new KafkaRecord(partition, offset, timestamp, key, value, headers, why);
     }
 
     public InternalRow toRow() {

@@ -52,9 +52,13 @@ final class BatchTrigger {
         bytesPerRecord = Math.max(1, bytes);
     }
 
-    synchronized void committed(long start, CommitResult batch, long lag) {
+    /** Takes note of a batch that began at this time, and that has left this lag. */
+    synchronized void began(long start, long lag) {
         lastStart = start;
         pendingSince = lag == 0 ? null : pendingSince;
+    }
+
+    synchronized void estimateFrom(CommitResult batch) {
         if (batch.rows() > 0) {
             // A small file is mostly its footer, and Hudi counts the rows that it rewrote.
             estimate((double) Math.min(batch.written().bytes(), batch.decoded().bytes())

@@ -129,7 +129,9 @@ final class TableIngestion implements Ingestion {
         // An idle table that was restored from a backup would otherwise keep its hole until the next record.
         boolean shouldLookAtStorage =
                 scheduler.nanoTime() - lastLookAtStorage > TimeUnit.NANOSECONDS.convert(parts.idleInterval(config));
-        boolean hasWork = writer == null
+        TableWriter open = writer;
+        boolean hasWork = open == null
+                || open.isStoringDue()
                 || wait.isZero()
                 || trigger.needsSample(lag)
                 || topic.contradicts(known)
@@ -242,6 +244,9 @@ final class TableIngestion implements Ingestion {
         if (!pending(open).isEmpty()) {
             writeBatch(open, start);
         }
+        if (pending(open).isEmpty() || open.isStoringDue()) {
+            storePassedOffsets(open, start);
+        }
         maintainIfNeeded(open);
         if (needsMaintenance || !pending(open).isEmpty()) {
             return new Next.WaitFor(Duration.ZERO);
@@ -268,6 +273,9 @@ final class TableIngestion implements Ingestion {
         } else if (hasIdleQuery()) {
             open.stopQuery();
         }
+        if (open.isStoringDue()) {
+            storePassedOffsets(open, start);
+        }
         maintainIfNeeded(open);
         if (pending(open).isEmpty()) {
             crashGuard.reset();
@@ -281,18 +289,27 @@ final class TableIngestion implements Ingestion {
     private void writeBatch(TableWriter open, long start) {
         List<OffsetRange> pending = pending(open);
         long limit = Math.min(crashGuard.limit(), batchLimit.records());
-        CommitResult batch = crashGuard.guard(
+        Optional<CommitResult> committed = crashGuard.guard(
                 Math.min(limit, BatchCutter.size(pending)),
                 () -> open.writeNextBatch(
                         pending, limit, continuous ? TableWriter.LONGEST_CONTINUOUS_TASK : TableWriter.LONGEST_TASK));
-
         long lag = BatchCutter.size(pending(open));
-        stats.recordCommit(batch, BatchCutter.size(pending) - lag, Duration.ofNanos(scheduler.nanoTime() - start));
-        trigger.committed(start, batch, lag);
-        if (open.mayStream()) {
-            batchLimit.committed(BatchCutter.size(pending) - lag, batch.written());
-        }
-        needsMaintenance = true;
+        trigger.began(start, lag);
+        committed.ifPresent(batch -> {
+            stats.recordCommit(batch, BatchCutter.size(pending) - lag, Duration.ofNanos(scheduler.nanoTime() - start));
+            trigger.estimateFrom(batch);
+            if (open.mayStream()) {
+                batchLimit.committed(BatchCutter.size(pending) - lag, batch.written());
+            }
+            needsMaintenance = true;
+        });
+    }
+
+    private void storePassedOffsets(TableWriter open, long start) {
+        open.storePassedOffsets().ifPresent(batch -> {
+            stats.recordCommit(batch, 0, Duration.ofNanos(scheduler.nanoTime() - start));
+            needsMaintenance = true;
+        });
     }
 
     /** A step has at most one step, so that upkeep holds up neither this table's batches nor other tables. */

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lakeward.ingest.batch.BatchWriter;
 import dev.lakeward.ingest.batch.Committer;
 import dev.lakeward.ingest.batch.EarlierDefaults;
@@ -19,6 +21,8 @@ import dev.lakeward.ingest.position.Coverage;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.registry.SchemaSources;
+import dev.lakeward.ingest.route.Share;
+import dev.lakeward.ingest.route.TableRoute;
 import dev.lakeward.ingest.row.ChangeColumns;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.schema.Names;
@@ -31,13 +35,19 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.spark.sql.SparkSession;
 
 /** A table whose position has been read, with its topic and its schemas. Only a {@link TableWriter} commits to it. */
 public final class OpenTable implements AutoCloseable {
     private static final int RECORDS_SAMPLED_FOR_SCHEMAS = 20;
     private static final int RECORDS_SAMPLED_FOR_FIELDS = 1000;
+
+    /** A routed table looks for a sample of its own records among so many of its topic's. */
+    private static final int MOST_RECORDS_SEARCHED = 20_000;
 
     private final TableConfig config;
     private final Sink sink;
@@ -48,6 +58,7 @@ public final class OpenTable implements AutoCloseable {
     private final Committer committer;
     private final BatchWriter batches;
     private final PositionGuard guard;
+    private final Optional<TableRoute> route;
     private volatile TopicState topic;
 
     OpenTable(
@@ -56,7 +67,9 @@ public final class OpenTable implements AutoCloseable {
             SinkContext context,
             KafkaCluster kafka,
             SchemaSources sources,
-            OtherTables others) {
+            OtherTables others,
+            Optional<TableRoute> route) {
+        this.route = route;
         this.guard = new PositionGuard(configured, sink, context.storage());
         this.config = EarlierDefaults.applyTo(configured.withTopics(guard.topics()), sink.state());
         this.sink = sink;
@@ -121,6 +134,14 @@ public final class OpenTable implements AutoCloseable {
         }
     }
 
+    /** Like {@link #discoverSchemas(List)}, for records that routing has fetched. */
+    void discoverSchemas(Share share) {
+        schemas.beginBatch();
+        if (schemas.isEmpty()) {
+            schemas.discover(share.sample(RECORDS_SAMPLED_FOR_SCHEMAS));
+        }
+    }
+
     /** Whether a table that the pattern found is stored as a log of changes, so that it must be opened again as one. */
     boolean isStoredAsLog() {
         // Only a table that merges changes stores their Kafka partitions.
@@ -158,13 +179,21 @@ public final class OpenTable implements AutoCloseable {
 
     /** The first records of the ranges that have a value. There are fewer if they are large. */
     public List<KafkaRecord> sample(List<OffsetRange> ranges, int count) {
+        List<OffsetRange> searched =
+                route.map(own -> own.searchOrder(ranges, topic.topics())).orElse(ranges);
+        Predicate<KafkaRecord> isOwn = ownRecords();
         List<KafkaRecord> records = new ArrayList<>();
         long bytesLeft = MemoryBudget.here().forReading();
-        for (int i = 0; i < ranges.size() && records.size() < count && bytesLeft > 0; i++) {
-            try (RangeReader reader = new RangeReader(config.source().kafka(), topic.topics(), ranges.get(i))) {
-                while (records.size() < count && bytesLeft > 0 && reader.hasNext()) {
+        long searchesLeft = Math.max(count, MOST_RECORDS_SEARCHED);
+        for (int i = 0; i < searched.size() && records.size() < count && bytesLeft > 0 && searchesLeft > 0; i++) {
+            try (RangeReader reader = new RangeReader(config.source().kafka(), topic.topics(), searched.get(i))) {
+                while (records.size() < count && bytesLeft > 0 && searchesLeft > 0 && reader.hasNext()) {
                     KafkaRecord record = reader.next();
-                    if (record.value() != null) {
+                    if (record.value() == null) {
+                        continue;
+                    }
+                    searchesLeft--;
+                    if (isOwn.test(record)) {
                         records.add(record);
                         bytesLeft -= record.value().length;
                     }
@@ -172,6 +201,16 @@ public final class OpenTable implements AutoCloseable {
             }
         }
         return records;
+    }
+
+    /** Tells whether a record of the topic is one that this table reads. */
+    public Predicate<KafkaRecord> ownRecords() {
+        return route.map(own -> own.ownRecords(topic)).orElse(record -> true);
+    }
+
+    /** Empty unless the table has only a share of its topic. */
+    public Optional<TableRoute> route() {
+        return route;
     }
 
     public TableConfig config() {
@@ -194,6 +233,13 @@ public final class OpenTable implements AutoCloseable {
     /** The topic as it was at the last look. */
     public TopicState topic() {
         return topic;
+    }
+
+    /** The Kafka partitions that have more to read after the position. */
+    Set<Integer> partitionsBehind(Position after) {
+        return TopicState.pending(after, topic.latest()).stream()
+                .map(OffsetRange::partition)
+                .collect(toSet());
     }
 
     PositionGuard guard() {
@@ -231,6 +277,7 @@ public final class OpenTable implements AutoCloseable {
 
     @Override
     public void close() {
+        route.ifPresent(TableRoute::close);
         sink.close();
     }
 

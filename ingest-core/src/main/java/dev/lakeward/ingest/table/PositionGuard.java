@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.table;
 
+import dev.lakeward.ingest.config.Route;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.StartingPoint;
@@ -49,7 +50,8 @@ public final class PositionGuard {
     public Topics topics() {
         Optional<Position> known = Optional.ofNullable(state.position())
                 .or(() -> Optional.ofNullable(witnessed).map(Witness.Entry::position))
-                .or(() -> undone);
+                .or(() -> undone)
+                .or(() -> config.route().map(Route::from));
         return StartingPoint.order(config.source(), known);
     }
 
@@ -65,7 +67,12 @@ public final class PositionGuard {
                             + " no longer tells it. If the table is only away, bring it back. Otherwise give --checkpoint, or delete that file to load it afresh");
         }
         if (seen == null || state.position() != null) {
-            return start.resolve(state.position(), state.hasData());
+            // A routed table begins where its home table was when it met the table's value.
+            return start.resolve(
+                    state.position() != null
+                            ? state.position()
+                            : config.route().map(Route::from).orElse(null),
+                    state.hasData());
         }
         String checkpoint = config.source().checkpoint();
         if (checkpoint != null && !seen.position().checkpoints().contains(checkpoint)) {

@@ -4,7 +4,12 @@ import dev.lakeward.ingest.batch.Committer;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.formats.TableFormats;
 import dev.lakeward.ingest.kafka.KafkaClusters;
+import dev.lakeward.ingest.position.OffsetRange;
+import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.registry.SchemaSources;
+import dev.lakeward.ingest.route.Routers;
+import dev.lakeward.ingest.route.Share;
+import dev.lakeward.ingest.route.TableRoute;
 import dev.lakeward.ingest.sink.Access;
 import dev.lakeward.ingest.sink.SharedClients;
 import dev.lakeward.ingest.sink.Sink;
@@ -14,6 +19,7 @@ import dev.lakeward.ingest.spark.SparkHost;
 import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.ingest.util.Log;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Opens tables of any format, and holds the registry and catalog clients that they share. */
@@ -23,9 +29,15 @@ public final class TableOpener implements AutoCloseable {
     private final SparkHost spark;
     private final SchemaSources schemas;
     private final JobFields fields;
+    private final Routers routers;
     private final SharedClients clients = new SharedClients();
 
-    public TableOpener(Storage storage, KafkaClusters kafka, SparkHost spark, Supplier<List<TableConfig>> allTables) {
+    public TableOpener(
+            Storage storage,
+            KafkaClusters kafka,
+            SparkHost spark,
+            Supplier<List<TableConfig>> allTables,
+            Routers.Job job) {
         this.fields = new JobFields(allTables, table -> {
             try (OpenTable open = read(table)) {
                 return open.fields();
@@ -35,6 +47,7 @@ public final class TableOpener implements AutoCloseable {
         this.kafka = kafka;
         this.spark = spark;
         this.schemas = new SchemaSources(storage);
+        this.routers = new Routers(storage, schemas, job);
     }
 
     /** Opens the table's storage alone, which works while Kafka and the registry are down. It writes nothing. */
@@ -64,8 +77,19 @@ public final class TableOpener implements AutoCloseable {
         return new TableWriter(() -> open(table, Access.WRITE), spark, beforeCommit);
     }
 
+    /** A routed table's share of ranges that it has passed; empty for any other table. */
+    public Optional<Share> passedShare(OpenTable table, Position position, List<OffsetRange> ranges) {
+        return table.route()
+                .map(route -> route.passed(
+                        position,
+                        table.topic(),
+                        ranges,
+                        RoutedBatches.cluster(table, spark, TableWriter.LONGEST_TASK)));
+    }
+
     @Override
     public void close() {
+        routers.close();
         clients.close();
     }
 
@@ -90,7 +114,10 @@ public final class TableOpener implements AutoCloseable {
                         table.name(),
                         "has published the dead letters of a commit that was cut off; status counts them");
             }
-            return new OpenTable(table, sink, context, kafka.of(table.source().kafka()), schemas, fields);
+            TableConfig home = table.routing() == null ? table : table.routing().home();
+            Optional<TableRoute> route = routers.open(
+                    table, sink.state(), spark.lazySession(home.decode().zone()));
+            return new OpenTable(table, sink, context, kafka.of(table.source().kafka()), schemas, fields, route);
         } catch (RuntimeException e) {
             sink.close();
             throw e;

@@ -1,7 +1,5 @@
 package dev.lakeward.ingest.table;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.lakeward.ingest.batch.Batch;
 import dev.lakeward.ingest.batch.BatchTooLarge;
 import dev.lakeward.ingest.batch.BatchWriter;
@@ -19,12 +17,14 @@ import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Succession;
 import dev.lakeward.ingest.query.TableQuery;
+import dev.lakeward.ingest.route.Share;
+import dev.lakeward.ingest.route.TableRoute;
 import dev.lakeward.ingest.sink.Upkeep;
 import dev.lakeward.ingest.spark.SparkHost;
 import dev.lakeward.ingest.util.Log;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.commons.collections4.ListUtils;
@@ -45,6 +45,7 @@ public final class TableWriter implements AutoCloseable {
     private final TableConfig config;
     private final SparkHost spark;
     private final Runnable beforeCommit;
+    private final RoutedBatches routed;
     private volatile @Nullable TableQuery query;
     private volatile Position position;
     private volatile @Nullable Thread batchThread;
@@ -56,8 +57,10 @@ public final class TableWriter implements AutoCloseable {
         this.table = opener.get();
         this.config = table.config();
         this.spark = spark;
+        this.routed = new RoutedBatches(config, spark);
         try {
-            this.position = table.startingPosition();
+            Position start = table.startingPosition();
+            this.position = table.route().map(route -> route.noteIn(start)).orElse(start);
         } catch (RuntimeException e) {
             table.close();
             throw e;
@@ -120,40 +123,106 @@ public final class TableWriter implements AutoCloseable {
         skipLostRecords();
     }
 
-    /** Cuts a batch of about this many offsets from what is pending, or fewer if memory demands it, and commits it. */
-    public CommitResult writeNextBatch(List<OffsetRange> pending, long offsets, long longestTask) {
+    /**
+     * Cuts a batch of about this many offsets from what is pending, or fewer if memory demands it, and commits it. The result is empty
+     * if all its records are other tables'. The position then moves on with no commit, until {@link #storePassedOffsets}.
+     */
+    public Optional<CommitResult> writeNextBatch(List<OffsetRange> pending, long offsets, long longestTask) {
         while (true) {
-            Optional<CommitResult> committed =
-                    writeBatchOf(pending, Math.min(offsets, table.batches().mostRecords()), longestTask);
-            if (committed.isPresent()) {
-                return committed.get();
+            List<OffsetRange> ranges =
+                    cut(pending, Math.min(offsets, table.batches().mostRecords()));
+            try {
+                if (table.route().isPresent()) {
+                    return writeShare(ranges, longestTask);
+                }
+                return Optional.of(runQuery(ranges, position.after(ranges), List.of(), longestTask));
+            } catch (BatchTooLarge e) {
+                Log.trace(config.name(), e);
             }
         }
     }
 
-    private Optional<CommitResult> writeBatchOf(List<OffsetRange> pending, long offsets, long longestTask) {
+    /** Whether the offsets that the table has passed with no commit have waited long enough for one. */
+    public boolean isStoringDue() {
+        return routed.isStoringDue();
+    }
+
+    /** Commits the position, if it has moved on since the last commit. */
+    public Optional<CommitResult> storePassedOffsets() {
+        if (!routed.hasUnstoredOffsets()) {
+            return Optional.empty();
+        }
+        List<OffsetRange> passed = lastCommitted().orElseThrow().rangesUpTo(position);
+        return Optional.of(commit(Share.none(table.session().sparkContext(), passed, Map.of()), position, List.of()));
+    }
+
+    private List<OffsetRange> cut(List<OffsetRange> pending, long offsets) {
         WriteMode mode = WriteModes.of(config);
-        long limit = mode.needsOneBatch() ? Long.MAX_VALUE : offsets;
-        List<OffsetRange> ranges = !mode.passesRowsOn()
-                ? BatchCutter.limitByTime(
-                        pending, limit, RecordTimes.of(config.source().kafka(), table.kafka(), table.topic()))
-                : BatchCutter.limit(pending, limit);
-        return runQuery(ranges, position.after(ranges), List.of(), longestTask);
+        if (mode.needsOneBatch()) {
+            return pending;
+        }
+        long limit = Math.min(
+                offsets, table.route().map(route -> route.mostOffsets(pending)).orElse(offsets));
+        if (mode.passesRowsOn()) {
+            return BatchCutter.limit(pending, limit);
+        }
+        return BatchCutter.limitByTime(
+                pending, limit, RecordTimes.of(config.source().kafka(), table.kafka(), table.topic()));
+    }
+
+    private Optional<CommitResult> writeShare(List<OffsetRange> ranges, long longestTask) {
+        Share share = table.route()
+                .orElseThrow()
+                .nextBatch(
+                        position,
+                        ranges,
+                        !WriteModes.of(config).needsOneBatch(),
+                        RoutedBatches.cluster(table, spark, longestTask));
+        Position after = routed.after(position, share, table);
+        // The home table stores at once how many tables it has left records to.
+        if (share.isEmpty() && after.facts().equals(position.facts())) {
+            requireSameTopic(after);
+            position = after;
+            routed.notePassed();
+            tellOtherTables();
+            return Optional.empty();
+        }
+        return Optional.of(commit(share, after, List.of()));
+    }
+
+    private CommitResult commit(Share share, Position after, List<Path> replayed) {
+        CommitResult committed = routed.commit(() -> {
+            table.discoverSchemas(share);
+            return commit(new Batch(share.records(), share.tasks(), after, table.partitionsBehind(after), replayed));
+        });
+        tellOtherTables();
+        return committed;
+    }
+
+    private void tellOtherTables() {
+        table.route().ifPresent(route -> route.moveTo(position, table.topic()));
     }
 
     /** Reads ranges that the table has passed once more, in place of the dead letters in these files. */
     public CommitResult readAgain(List<OffsetRange> ranges, List<Path> letters) {
-        return runQuery(ranges, position, letters, LONGEST_TASK).orElseThrow();
+        return table.route()
+                .map(route -> route.passed(
+                        position, table.topic(), ranges, RoutedBatches.cluster(table, spark, LONGEST_TASK)))
+                .map(share -> commit(share, position, letters))
+                .orElseGet(() -> runQuery(ranges, position, letters, LONGEST_TASK));
     }
 
     /** Commits the records of the dead letters in these files, and removes the files. */
     public CommitResult commitLetters(JavaRDD<InternalRow> records, List<OffsetRange> spans, List<Path> letters) {
-        return commit(new Batch(records, spans, position, partitionsBehind(position), letters));
+        JavaRDD<InternalRow> own =
+                table.route().map(route -> route.pick(records, table.topic())).orElse(records);
+        return commit(new Batch(own, spans, position, table.partitionsBehind(position), letters));
     }
 
     public void rewind(RewindPlan plan) {
         beforeCommit.run();
         position = plan.commit(table.committer());
+        tellOtherTables();
         table.guard().record(position);
         if (config.source().copyOffsets()) {
             copyPositionToGroup();
@@ -204,6 +273,8 @@ public final class TableWriter implements AutoCloseable {
     public void abandon() {
         isAbandoned = true;
         stopQuery();
+        routed.abandon();
+        table.route().ifPresent(TableRoute::abandon);
     }
 
     /** The thread that writes a batch now. */
@@ -226,11 +297,11 @@ public final class TableWriter implements AutoCloseable {
         // The position has now been checked against the topic's id and epochs, which the next commit stores.
         TopicState topic = table.topic();
         position = next.withTopics(next.topics().withIdsOf(topic.topics())).withEpochs(topic.epochs());
+        tellOtherTables();
     }
 
-    /** Hands the ranges to the table's streaming query, and waits. The query's own thread calls {@link #commit}. The result is empty if the batch must be cut shorter. */
-    private Optional<CommitResult> runQuery(
-            List<OffsetRange> ranges, Position after, List<Path> replayed, long longestTask) {
+    /** Hands the ranges to the table's streaming query, and waits. The query's own thread calls {@link #commit}. It throws {@link BatchTooLarge} if the batch must be cut shorter. */
+    private CommitResult runQuery(List<OffsetRange> ranges, Position after, List<Path> replayed, long longestTask) {
         spark.start();
         table.discoverSchemas(ranges);
         SparkHost.Started started = spark.get();
@@ -242,13 +313,13 @@ public final class TableWriter implements AutoCloseable {
         running.run(tasks, records -> {
             try {
                 committed.complete(
-                        Optional.of(commit(new Batch(records, tasks, after, partitionsBehind(after), replayed))));
+                        Optional.of(commit(new Batch(records, tasks, after, table.partitionsBehind(after), replayed))));
             } catch (BatchTooLarge e) {
                 // This is no failure, so the query stays up for the shorter batch.
                 committed.complete(Optional.empty());
             }
         });
-        return committed.join();
+        return committed.join().orElseThrow(BatchTooLarge::new);
     }
 
     private CommitResult commit(Batch batch) {
@@ -274,33 +345,41 @@ public final class TableWriter implements AutoCloseable {
         } catch (ColumnChanges.Committed e) {
             Position changed = table.committer().lastCommitted().orElseThrow();
             table.guard().record(changed);
-            table.close();
-            table = opener.get();
-            Succession.require(changed, table.state().position(), table.state().location());
-            table.discoverSchemas(batch.tasks());
-            return write(new Batch(
-                    batch.records(),
-                    batch.tasks(),
-                    batch.after().withAccounts(changed.accounts()),
-                    batch.behind(),
-                    batch.replayed()));
+            OpenTable earlier = table;
+            // The routed records of the batch are kept only while the earlier table stays in its group.
+            earlier.sink().close();
+            try {
+                table = opener.get();
+                return writeAgain(batch, changed);
+            } finally {
+                earlier.route().ifPresent(TableRoute::close);
+            }
         }
     }
 
-    private Set<Integer> partitionsBehind(Position after) {
-        return TopicState.pending(after, table.topic().latest()).stream()
-                .map(OffsetRange::partition)
-                .collect(toSet());
+    private CommitResult writeAgain(Batch batch, Position changed) {
+        Succession.require(changed, table.state().position(), table.state().location());
+        table.discoverSchemas(batch.tasks());
+        return write(new Batch(
+                batch.records(),
+                batch.tasks(),
+                batch.after().withAccounts(changed.accounts()),
+                batch.behind(),
+                batch.replayed()));
     }
 
     private void requireCommitIsWanted(Position after) {
         if (isAbandoned) {
             throw Failure.outage("the batch was abandoned");
         }
+        requireSameTopic(after);
+        beforeCommit.run();
+    }
+
+    private void requireSameTopic(Position after) {
         if (table.lookAtTopics().replaced(after)) {
             throw Failure.outage("topic " + after.topics() + " was re-created while it was being read");
         }
-        beforeCommit.run();
     }
 
     /** The copy is only for lag monitors, so a failure does not stop the table. */

@@ -23,7 +23,8 @@ class KafkaColumnsTest {
             false,
             null,
             EvolutionPolicy.ADD,
-            new OriginConfig(Topics.of("t", null), false, List.of(DecodeConfig.KafkaColumn.TIMESTAMP), true, false),
+            new OriginConfig(
+                    Topics.of("t", null), false, List.of(DecodeConfig.KafkaColumn.TIMESTAMP), true, false, false),
             RowRules.NONE,
             null,
             DebeziumConfig.DEFAULT,

@@ -23,7 +23,8 @@ class BatchTriggerTest {
     void batchesStartNoCloserThanTheLeastInterval() {
         BatchTrigger trigger = new BatchTrigger(Duration.ofSeconds(60), NO_THRESHOLDS);
         assertThat(trigger.waitBefore(1, 0)).isZero();
-        trigger.committed(0, batch(1, 10), 0);
+        trigger.began(0, 0);
+        trigger.estimateFrom(batch(1, 10));
         assertThat(trigger.waitBefore(1_000_000, 58 * SECOND)).hasSeconds(2);
         assertThat(trigger.waitBefore(1, 60 * SECOND)).isZero();
     }
@@ -44,7 +45,8 @@ class BatchTriggerTest {
     @Test
     void theSizeIsEstimatedFromTheLastBatch() {
         assertThat(thresholds.needsSample(1)).isTrue();
-        thresholds.committed(0, batch(10, 5000), 0);
+        thresholds.began(0, 0);
+        thresholds.estimateFrom(batch(10, 5000));
         assertThat(thresholds.needsSample(1)).isFalse();
         assertThat(thresholds.waitBefore(19, SECOND)).isPositive();
         assertThat(thresholds.waitBefore(20, SECOND)).isZero();

@@ -7,10 +7,11 @@ import dev.lakeward.ingest.decode.json.RescuedText;
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.error.SkippedRecord;
-import dev.lakeward.ingest.plan.TableSchemas;
+import dev.lakeward.ingest.plan.SchemaLookup;
 import dev.lakeward.ingest.plan.UnresolvedSchema;
 import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.row.KafkaRecord;
+import dev.lakeward.ingest.row.RouteMark;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.letters.DeadLetters;
@@ -65,7 +66,7 @@ public final class DecodeTask implements Iterator<InternalRow> {
     @Override
     public boolean hasNext() {
         while (ready.isEmpty() && !reported) {
-            if (unknown.size() <= TableSchemas.MOST_LOOK_UPS && bytes <= allowance && input.hasNext()) {
+            if (unknown.size() <= SchemaLookup.MOST_LOOK_UPS && bytes <= allowance && input.hasNext()) {
                 read(KafkaRecord.fromRow(input.next()));
             } else {
                 report();
@@ -101,6 +102,9 @@ public final class DecodeTask implements Iterator<InternalRow> {
         records++;
         bytes += record.value() == null ? 0 : record.value().length;
         try {
+            if (record.mark() instanceof RouteMark.Refused refused) {
+                throw new BadValue(refused.why());
+            }
             count(reader.read(record));
         } catch (SkippedRecord e) {
             ready.clear();

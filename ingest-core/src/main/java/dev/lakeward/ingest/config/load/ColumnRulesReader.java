@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.compat.SqlText;
 import dev.lakeward.ingest.config.ColumnRules;
+import dev.lakeward.ingest.config.spec.Entry;
 import dev.lakeward.ingest.config.spec.Values;
 import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
@@ -13,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -38,11 +40,14 @@ final class ColumnRulesReader {
         RuleItems.Item column = asColumn(item);
         if (!item.isOptional()) {
             named.add(new ColumnRules.NamedField(
-                    column.name(),
-                    item.line().origin() + ": " + item.line().key(),
-                    !values.isInTableFile(item.line())));
+                    column.name(), item.line().origin() + ": " + item.line().key(), isForSeveralTables(item.line())));
         }
         return column;
+    }
+
+    private boolean isForSeveralTables(Entry line) {
+        boolean isHomeTable = values.isSet(RouteSettings.BY) && !values.areOfRoutedTable();
+        return isHomeTable || !values.isInTableFile(line);
     }
 
     ColumnRules read() {
@@ -74,23 +79,25 @@ final class ColumnRulesReader {
                 List.copyOf(named));
     }
 
-    /** Each list limits what is stored, so a table's own can only be shorter than the common one. */
+    /** Each list limits what is stored, so a table's own can only be shorter than one that it shares with others. */
     private List<RuleItems.Item> kept() {
-        Map<Boolean, List<RuleItems.Item>> isOwn = lines.names(RowSettings.KEEP).stream()
-                .collect(Collectors.partitioningBy(item -> values.isInTableFile(item.line())));
-        List<RuleItems.Item> common = isOwn.getOrDefault(false, List.of());
-        List<RuleItems.Item> own = isOwn.getOrDefault(true, List.of());
-        List<String> allowed = ListUtils.union(common, cleared).stream()
-                .map(item -> columnOf(item.name()))
-                .toList();
-        for (RuleItems.Item item : own) {
-            if (!common.isEmpty() && !ColumnPaths.covers(allowed, columnOf(item.name()))) {
-                values.problem(item.line()
-                        .problem(common.get(0).line().origin() + " does not keep " + item.name()
-                                + "; remove it, or name it in ingest.columns.public too"));
+        Map<Values.Scope, List<RuleItems.Item>> lists = lines.names(RowSettings.KEEP).stream()
+                .collect(Collectors.groupingBy(item -> values.scopeOf(item.line()), TreeMap::new, Collectors.toList()));
+        List<RuleItems.Item> shared = List.of();
+        for (List<RuleItems.Item> own : lists.values()) {
+            List<String> allowed = ListUtils.union(shared, cleared).stream()
+                    .map(item -> columnOf(item.name()))
+                    .toList();
+            for (RuleItems.Item item : own) {
+                if (!shared.isEmpty() && !ColumnPaths.covers(allowed, columnOf(item.name()))) {
+                    values.problem(item.line()
+                            .problem(shared.get(0).line().origin() + " does not keep " + item.name()
+                                    + "; remove it, or name it in ingest.columns.public too"));
+                }
             }
+            shared = own;
         }
-        return own.isEmpty() ? common : own;
+        return shared;
     }
 
     private void readRenames() {
@@ -140,13 +147,12 @@ final class ColumnRulesReader {
                 .toList();
     }
 
-    /** Only a table's own file can take back a rule, and only one of the common file. */
+    /** Only a table's own file can take back a rule, and only one that the table shares with others. */
     private List<RuleItems.Item> unlessCleared(List<RuleItems.Item> items) {
         return items.stream()
-                .filter(item -> values.isInTableFile(item.line())
-                        || cleared.stream()
-                                .noneMatch(field -> values.isInTableFile(field.line())
-                                        && isSame(field.name(), columnOf(item.name()))))
+                .filter(item -> cleared.stream()
+                        .noneMatch(field -> values.scopeOf(field.line()).compareTo(values.scopeOf(item.line())) > 0
+                                && isSame(field.name(), columnOf(item.name()))))
                 .toList();
     }
 
@@ -155,12 +161,7 @@ final class ColumnRulesReader {
     }
 
     private String columnOf(String path) {
-        String field = StringUtils.substringBefore(path, ".");
-        return renames.entrySet().stream()
-                .filter(rename -> isSame(rename.getKey(), field))
-                .map(rename -> rename.getValue() + path.substring(field.length()))
-                .findFirst()
-                .orElse(path);
+        return ColumnRules.columnOf(renames, path);
     }
 
     private static boolean isSame(String one, String other) {

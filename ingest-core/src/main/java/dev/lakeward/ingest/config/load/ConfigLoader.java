@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.config.load;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -19,6 +21,7 @@ import java.io.File;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +54,6 @@ public final class ConfigLoader {
         }
     }
 
-    /** A table as it was read. Its topics may be known although its setup has problems. */
-    private record Loaded(TableSetup setup, List<String> topics, List<Reading.Lookup> lookups) {}
-
     /**
      * Loads everything afresh.
      *
@@ -69,8 +69,10 @@ public final class ConfigLoader {
         Values values = common.values();
         Map<TableName, List<String>> topics =
                 problems.isEmpty() && values.problems().isEmpty() ? discoverTopics(values) : Map.of();
-        List<Loaded> loaded = refusingMisnamedFiles(common, loadTables(common, topics));
-        List<TableSetup> tables = loaded.stream().map(Loaded::setup).toList();
+        Set<TableName> wanted =
+                invocation.only().stream().map(TableName::folded).collect(toCollection(HashSet::new));
+        List<LoadedTable> loaded = withRoutedTables(refusingMisnamedFiles(common, loadTables(common, topics)), wanted);
+        List<TableSetup> tables = loaded.stream().map(LoadedTable::setup).toList();
 
         JobConfig job = new JobConfig(
                 values.get(JobSettings.CONTINUOUS),
@@ -80,7 +82,7 @@ public final class ConfigLoader {
                 values.select(key -> key.startsWith("spark.")),
                 values.select(ConfigLoader::isHadoopKey),
                 values.isSet(JobSettings.TOPIC_PATTERN),
-                selectTables(tables, problems),
+                selectTables(tables, wanted, problems),
                 values.warnings());
         problems.addAll(values.problems());
         problems.addAll(JobChecks.problemsOf(tables, values));
@@ -94,15 +96,18 @@ public final class ConfigLoader {
         return new Reading(
                 job,
                 common.file().lookups(),
-                loaded.stream().collect(toMap(table -> table.setup().name().folded(), Loaded::lookups)),
+                loaded.stream().collect(toMap(LoadedTable::foldedName, LoadedTable::lookups)),
+                loaded.stream()
+                        .filter(table -> table.routed() != null)
+                        .collect(toMap(LoadedTable::foldedName, table -> requireNonNull(table.routed()))),
                 job.discoversTopics() ? common.tableFiles().present() : List.of());
     }
 
     /** Loads the listed tables, and then the pattern's. A topic that a listed table reads gets no second table from the pattern, unless that has begun. */
-    private List<Loaded> loadTables(Common common, Map<TableName, List<String>> topics) {
+    private List<LoadedTable> loadTables(Common common, Map<TableName, List<String>> topics) {
         Values values = common.values();
         List<TableName> listed = listedTables(values);
-        List<Loaded> tables = new ArrayList<>();
+        List<LoadedTable> tables = new ArrayList<>();
         listed.forEach(name -> tables.add(table(name, common, topics.getOrDefault(name.folded(), List.of()), true)));
         Map<String, TableName> claimed = new HashMap<>();
         tables.forEach(table -> table.topics()
@@ -111,7 +116,7 @@ public final class ConfigLoader {
             if (listed.stream().anyMatch(other -> other.folded().equals(name))) {
                 return;
             }
-            Loaded table = table(name, common, matches, false);
+            LoadedTable table = table(name, common, matches, false);
             if (claimed.keySet().containsAll(matches) && !hasBegun(table.setup().config())) {
                 values.warn("ingest.topic.pattern: the table " + name + " is not made, because "
                         + claimed.get(matches.get(0)) + " reads its topic " + matches.get(0) + "; to have both, add "
@@ -135,28 +140,58 @@ public final class ConfigLoader {
     }
 
     /** The pattern's tables need no file, so one whose file has a wrong name would run without its rules. */
-    private static List<Loaded> refusingMisnamedFiles(Common common, List<Loaded> tables) {
+    private static List<LoadedTable> refusingMisnamedFiles(Common common, List<LoadedTable> tables) {
         Set<String> read = Stream.concat(
                         common.file().lookups().stream(), tables.stream().flatMap(table -> table.lookups().stream()))
                 .map(Reading.Lookup::file)
                 .collect(toSet());
 
-        List<Loaded> checked = new ArrayList<>();
-        for (Loaded table : tables) {
-            TableSetup setup = table.setup();
-            boolean lacksFile = setup.config() != null
-                    && table.lookups().size() == 1
-                    && table.lookups().get(0).content() == Reading.Content.ABSENT;
-            Optional<String> misnamed = lacksFile ? common.tableFiles().misnamed(setup.name(), read) : Optional.empty();
-            checked.add(misnamed.map(file -> "no table reads " + file + ". If it is meant for this table, rename it to "
-                            + table.lookups().get(0).file() + "; if not, create that file with a comment in it")
-                    .map(problem -> new Loaded(
-                            new TableSetup(setup.name(), null, List.of(problem), setup.warnings(), setup.effective()),
-                            table.topics(),
-                            table.lookups()))
-                    .orElse(table));
+        return tables.stream()
+                .map(table -> table.lacksFile()
+                        ? common.tableFiles()
+                                .misnamed(table.setup().name(), read, TableFiles.MOST_TYPOS)
+                                .map(table::stoppedByMisnamed)
+                                .orElse(table)
+                        : table)
+                .toList();
+    }
+
+    /** Adds the tables that values have made, each after its home table. It notes which of them the command line has named through that table. */
+    private List<LoadedTable> withRoutedTables(List<LoadedTable> configured, Set<TableName> wanted) {
+        Set<TableName> names = configured.stream().map(LoadedTable::foldedName).collect(toSet());
+        Map<TableName, LoadedTable> all = new LinkedHashMap<>();
+        Map<TableName, TableName> clashes = new HashMap<>();
+        for (LoadedTable home : configured) {
+            all.put(home.foldedName(), home);
+            for (LoadedTable table : routedTablesOf(home, all)) {
+                if (names.contains(table.foldedName()) || all.putIfAbsent(table.foldedName(), table) != null) {
+                    clashes.put(table.foldedName(), home.setup().name());
+                }
+                if (wanted.contains(home.foldedName()) && invocation.includesRoutedTables()) {
+                    wanted.add(table.foldedName());
+                }
+            }
         }
-        return checked;
+        clashes.forEach(
+                (name, home) -> all.computeIfPresent(
+                        name,
+                        (unused, table) -> table.stoppedBy(
+                                "records of " + home
+                                        + " are routed to a table of this name, which the configuration also gives to another. A routed table needs no entry in ingest.tables; remove it there, or rename the other table")));
+        return List.copyOf(all.values());
+    }
+
+    /** A log that is damaged stops only its own home table. */
+    private static List<LoadedTable> routedTablesOf(LoadedTable home, Map<TableName, LoadedTable> all) {
+        try {
+            return home.routed() == null ? List.of() : home.routed().load(name -> true);
+        } catch (Failure e) {
+            if (e.kind() == Failure.Kind.OUTAGE) {
+                throw e;
+            }
+            all.put(home.foldedName(), home.stoppedBy(e.getMessage()));
+            return List.of();
+        }
     }
 
     Storage storage() {
@@ -261,10 +296,9 @@ public final class ConfigLoader {
         return topics;
     }
 
-    private Loaded table(TableName name, Common common, List<String> topics, boolean listed) {
+    private LoadedTable table(TableName name, Common common, List<String> topics, boolean listed) {
         List<String> problems = new ArrayList<>();
-        PropertiesFile file = new PropertiesFile(
-                storage, invocation.environment(), common.file().visited(), problems);
+        PropertiesFile file = tableFile(common, problems);
         if (!topics.isEmpty()) {
             file.add(SourceSettings.TOPIC.key(), String.join(",", topics), JobSettings.TOPIC_PATTERN.key());
         }
@@ -288,7 +322,8 @@ public final class ConfigLoader {
         }
 
         if (!problems.isEmpty() && file.entries().isEmpty()) {
-            return new Loaded(new TableSetup(name, null, problems, List.of(), List.of()), List.of(), file.lookups());
+            return new LoadedTable(
+                    new TableSetup(name, null, problems, List.of(), List.of()), List.of(), file.lookups());
         }
         Values values = common.values().withTableFile(file.entries());
         boolean namesItsTopic = file.entries().stream()
@@ -305,8 +340,16 @@ public final class ConfigLoader {
             values.warn(where + " is empty, so the table has only the common settings");
         }
         TableSetup setup =
-                new TableReader(name, values, where, common.folder(), storage).read(file.entries(), problems);
-        return new Loaded(setup, values.given(SourceSettings.TOPIC).orElse(List.of()), file.lookups());
+                new TableReader(name, values, where, common.folder(), storage).read(file.entries(), problems, null);
+        RoutedTables routed = values.isSet(RouteSettings.BY)
+                ? new RoutedTables(setup, values, common.folder(), storage, found -> tableFile(common, found))
+                : null;
+        return new LoadedTable(setup, values.given(SourceSettings.TOPIC).orElse(List.of()), file.lookups(), routed);
+    }
+
+    private PropertiesFile tableFile(Common common, List<String> problems) {
+        return new PropertiesFile(
+                storage, invocation.environment(), common.file().visited(), problems);
     }
 
     private Path configFile(String path, Path folder) {
@@ -314,9 +357,7 @@ public final class ConfigLoader {
         return storage.exists(beside) ? storage.qualify(beside.toString()) : locate(path);
     }
 
-    private List<TableSetup> selectTables(List<TableSetup> tables, List<String> problems) {
-        Set<TableName> wanted =
-                invocation.only().stream().map(TableName::folded).collect(toSet());
+    private List<TableSetup> selectTables(List<TableSetup> tables, Set<TableName> wanted, List<String> problems) {
         List<TableSetup> chosen = tables.stream()
                 .filter(table ->
                         wanted.isEmpty() || wanted.contains(table.name().folded()))

@@ -10,9 +10,15 @@ import java.util.Map;
  *
  * @param common the common file and its includes
  * @param tables each table's file and its includes, by the table's folded name
+ * @param routed what makes the routed tables of each home table
  * @param present the table files that the folder has, including those whose topic does not exist yet
  */
-record Reading(JobConfig job, List<Lookup> common, Map<TableName, List<Lookup>> tables, List<String> present) {
+record Reading(
+        JobConfig job,
+        List<Lookup> common,
+        Map<TableName, List<Lookup>> tables,
+        Map<TableName, RoutedTables> routed,
+        List<String> present) {
     enum Content {
         SETTINGS,
         /** The file is there, and has at most comments. */

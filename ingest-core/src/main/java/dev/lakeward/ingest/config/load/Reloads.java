@@ -1,9 +1,11 @@
 package dev.lakeward.ingest.config.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.JobConfig;
+import dev.lakeward.ingest.config.Route;
 import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.storage.Storage;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
@@ -45,6 +48,12 @@ public final class Reloads {
 
     /** The topics that each table read when it last had a configuration. */
     private final Map<TableName, List<String>> topics = new HashMap<>();
+
+    /** What makes each home table's routed tables, by its settings in force. */
+    private final Map<TableName, RoutedTables> routed = new HashMap<>();
+
+    /** The names of all tables that the configuration has had, as their files spell them. */
+    private final Set<String> takenNames = ConcurrentHashMap.newKeySet();
 
     private Map<TableName, TableSetup> inForce;
 
@@ -113,6 +122,27 @@ public final class Reloads {
         lastSaid = said;
         remember(reading);
         return withTablesInForce(warnings);
+    }
+
+    /** Adds the tables that a home table's values have made since the last reading, and returns them. No edit applies by this. */
+    public List<TableSetup> addRoutedTables(TableName home) {
+        RoutedTables tables = routed.get(home.folded());
+        List<LoadedTable> added = tables == null ? List.of() : tables.load(name -> !inForce.containsKey(name));
+        for (LoadedTable table : added) {
+            inForce.put(table.foldedName(), table.setup());
+            takenNames.add(folded(TableFiles.stem(table.setup().name())));
+        }
+        return added.stream().map(LoadedTable::setup).toList();
+    }
+
+    /** The setup that a table would have once its home table has stored the route. */
+    public TableSetup foresee(TableName home, Route route) {
+        return requireNonNull(routed.get(home.folded())).foresee(route);
+    }
+
+    /** Whether another table has this name, or would share its file with a table of this name. Any thread may ask. */
+    public boolean isTaken(TableName name) {
+        return takenNames.contains(folded(TableFiles.stem(name)));
     }
 
     /** While the configuration is refused no edit applies, and a table must not go on storing what an edit would hide. */
@@ -191,8 +221,10 @@ public final class Reloads {
             if (setup.equals(inForce.get(name))) {
                 sources.put(
                         name, ListUtils.union(reading.common(), reading.tables().getOrDefault(name, List.of())));
+                routed.compute(name, (home, earlier) -> reading.routed().get(home));
             }
         });
+        reading.tables().keySet().forEach(name -> takenNames.add(folded(TableFiles.stem(name))));
         reading.present().forEach(file -> expectedFiles.add(folded(file)));
         lookups(reading)
                 .filter(lookup -> lookup.content() == Reading.Content.SETTINGS)

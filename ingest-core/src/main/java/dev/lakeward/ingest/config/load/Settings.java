@@ -22,6 +22,7 @@ public final class Settings {
                             SchemaSettings.SECTION,
                             DebeziumSettings.SECTION,
                             RowSettings.SECTION,
+                            RouteSettings.SECTION,
                             TimeSettings.SECTION,
                             FormatChoice.SECTION,
                             TableSettings.SECTION),

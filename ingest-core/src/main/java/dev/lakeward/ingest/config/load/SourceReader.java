@@ -70,7 +70,7 @@ final class SourceReader {
                 Duration.ofSeconds(Math.max(1, seconds)),
                 values.orNull(SourceSettings.MIN_PARTITIONS),
                 values.get(SourceSettings.DATA_LOSS),
-                values.given(SourceSettings.GROUP).orElse("lakeward." + name),
+                values.givenForOneTable(SourceSettings.GROUP).orElse("lakeward." + name),
                 values.get(SourceSettings.COPY_OFFSETS));
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The folder of the table files, as one reading of the configuration finds it. */
 final class TableFiles {
     private static final String ENDING = "_config.properties";
-    private static final int MOST_TYPOS = 2;
+    static final int MOST_TYPOS = 2;
 
     private final Storage storage;
     private final Path folder;
@@ -50,14 +50,16 @@ final class TableFiles {
     }
 
     /** A file that nothing reads, and whose name suggests that it was meant for this table. */
-    Optional<String> misnamed(TableName name, Set<String> read) {
+    Optional<String> misnamed(TableName name, Set<String> read, int mostTypos) {
         String stem = stem(name).toLowerCase(Locale.ROOT);
-        LevenshteinDistance distance = new LevenshteinDistance(MOST_TYPOS);
+        LevenshteinDistance distance = new LevenshteinDistance(mostTypos);
         return listing().stream()
                 .filter(file -> !read.contains(PropertiesFile.shown(file)))
                 .filter(file -> {
                     String found = file.getName().toLowerCase(Locale.ROOT).replaceAll("[.-](?!properties)", "_");
-                    return found.startsWith(stem + "_config")
+                    // The file of a table whose name goes on from this one's, as events_config_changed does from
+                    // events, is no slip.
+                    return (found.startsWith(stem + "_config") && (mostTypos > 0 || !found.endsWith(ENDING)))
                             || found.equals(stem + ".properties")
                             || distance.apply(found, stem + ENDING) >= 0;
                 })
@@ -65,7 +67,7 @@ final class TableFiles {
                 .findFirst();
     }
 
-    private static String stem(TableName name) {
+    static String stem(TableName name) {
         return name.database() + "_" + name.table();
     }
 

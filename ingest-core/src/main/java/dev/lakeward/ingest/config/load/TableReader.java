@@ -7,6 +7,7 @@ import dev.lakeward.ingest.config.FlushConfig;
 import dev.lakeward.ingest.config.FormatConfig;
 import dev.lakeward.ingest.config.MetastoreConfig;
 import dev.lakeward.ingest.config.OriginConfig;
+import dev.lakeward.ingest.config.RouteConfig;
 import dev.lakeward.ingest.config.SourceConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.config.TableName;
@@ -32,6 +33,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one table's settings into its configuration. */
 final class TableReader {
@@ -58,7 +60,8 @@ final class TableReader {
         return HIVE_PREFIXES.stream().anyMatch(key::startsWith);
     }
 
-    TableSetup read(List<Entry> ownEntries, List<String> fileProblems) {
+    /** The routing is that of a routed table, and null for any other. */
+    TableSetup read(List<Entry> ownEntries, List<String> fileProblems, @Nullable RouteConfig routing) {
         fileProblems.forEach(values::problem);
         values.validate(ownEntries);
         for (Entry entry : ownEntries) {
@@ -73,9 +76,19 @@ final class TableReader {
                         + " describes the whole job, and cannot apply to one table; move it to the common file");
             }
         }
-        TableConfig config = config();
+        TableConfig config = withRouting(config(), routing);
         return new TableSetup(
                 name, values.problems().isEmpty() ? config : null, values.problems(), values.warnings(), effective());
+    }
+
+    private TableConfig withRouting(TableConfig config, @Nullable RouteConfig routing) {
+        if (routing != null) {
+            RouteSettings.refuseOwnSource(values, config, routing.home());
+            return config.withRouting(routing);
+        }
+        return RouteSettings.read(values, config)
+                .map(rule -> config.withRouting(new RouteConfig(rule, config, null)))
+                .orElse(config);
     }
 
     private TableConfig config() {
@@ -120,7 +133,8 @@ final class TableReader {
                 transformers,
                 errors(),
                 target,
-                formatConfig);
+                formatConfig,
+                null);
     }
 
     private Stream<TableFormat> otherFormats() {
@@ -128,7 +142,7 @@ final class TableReader {
     }
 
     private TargetConfig target() {
-        String path = values.given(TableSettings.PATH)
+        String path = values.givenForOneTable(TableSettings.PATH)
                 .or(() -> values.given(TableSettings.BASE_PATH).map(this::folderUnder))
                 .orElse(null);
         FlushConfig flush = new FlushConfig(
@@ -173,7 +187,8 @@ final class TableReader {
                         source.merges(),
                         kafkaColumns(mode),
                         values.get(SchemaSettings.APPEND_OFFSETS),
-                        values.get(SchemaSettings.TYPE_COLUMN)),
+                        values.get(SchemaSettings.TYPE_COLUMN),
+                        values.isSet(RouteSettings.BY)),
                 RowRulesReader.read(values, mode, format.traits().tombstones()),
                 values.orNull(SchemaSettings.RAW_TYPES),
                 DebeziumSettings.read(values),

@@ -24,14 +24,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Layers of entries, in rising precedence, read through the declarations. Problems are collected, not thrown. */
 public final class Values {
+    /** The tables that a line is meant for, from the most to the fewest. */
+    public enum Scope {
+        JOB,
+        ROUTED_TABLES,
+        TABLE
+    }
+
     private final SettingCatalog catalog;
     private final List<List<Entry>> lines;
     private final List<Map<String, Entry>> layers;
     private final List<Entry> tableFile;
+
+    /** The file of the table that this one is routed from. */
+    private final @Nullable List<Entry> homeFile;
+
     private final Set<String> problems = new LinkedHashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
 
-    private Values(SettingCatalog catalog, List<List<Entry>> lines, List<Entry> tableFile) {
+    private Values(
+            SettingCatalog catalog, List<List<Entry>> lines, List<Entry> tableFile, @Nullable List<Entry> homeFile) {
+        this.homeFile = homeFile;
         this.catalog = catalog;
         this.lines = lines;
         this.layers = lines.stream().map(Values::index).toList();
@@ -39,14 +52,37 @@ public final class Values {
     }
 
     public static Values of(SettingCatalog catalog, List<List<Entry>> layers) {
-        return new Values(catalog, layers, List.of());
+        return new Values(catalog, layers, List.of(), null);
     }
 
     /** Returns these layers with a table's file added, which ranks just below the last layer, the overrides. */
     public Values withTableFile(List<Entry> entries) {
         List<List<Entry>> all = new ArrayList<>(lines);
         all.add(all.size() - 1, entries);
-        return new Values(catalog, all, entries);
+        return new Values(catalog, all, entries, null);
+    }
+
+    /** Returns a home table's layers with the file of one of its routed tables added, which outranks the home table's. */
+    public Values withRoutedFile(List<Entry> entries) {
+        return new Values(catalog, withTableFile(entries).lines, entries, tableFile);
+    }
+
+    public boolean areOfRoutedTable() {
+        return homeFile != null;
+    }
+
+    public Scope scopeOf(Entry entry) {
+        if (isInTableFile(entry)) {
+            return Scope.TABLE;
+        }
+        return homeFile != null && homeFile.contains(entry) ? Scope.ROUTED_TABLES : Scope.JOB;
+    }
+
+    /** Like {@link #given}, for a setting that no two tables can share, and that a routed table therefore does not inherit. */
+    public <T> Optional<T> givenForOneTable(Setting<T> setting) {
+        return entry(setting)
+                .filter(entry -> homeFile == null || isInTableFile(entry))
+                .flatMap(entry -> parse(setting, entry));
     }
 
     /** Every line that sets it, even to nothing, in rising precedence. */

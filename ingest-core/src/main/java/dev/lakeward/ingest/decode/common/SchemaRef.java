@@ -7,7 +7,7 @@ import java.util.List;
  * How a record names its schema.
  *
  * @param id the registry's id or GUID, or the whole of an embedded schema
- * @param message the indexes of a Protobuf message within its schema
+ * @param message the indexes of a Protobuf message within its schema, or the branch of an Avro union
  */
 public record SchemaRef(Kind kind, String id, boolean key, List<Integer> message) implements Serializable {
     public enum Kind {

@@ -26,7 +26,9 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Parses JSON records without rounding a number, replacing a character or picking between two values of one key. */
 public final class JsonText {
@@ -62,7 +64,7 @@ public final class JsonText {
         this.parser = parser;
     }
 
-    static JsonNode parse(Payload payload) {
+    public static JsonNode parse(Payload payload) {
         return payload.parsed() != null ? payload.parsed() : parse(payload.bytes(), payload.from());
     }
 
@@ -83,6 +85,26 @@ public final class JsonText {
             throw text.chars().anyMatch(unit -> unit == 0) ? notUtf8() : new BadValue("it is not JSON: " + reason(e));
         } catch (IOException | NumberFormatException e) {
             throw new BadValue("it is not JSON: " + Failure.reason(e));
+        }
+    }
+
+    /** The first of an object's values whose key is wanted, or null. It reads no further, so the rest need not be JSON. */
+    public static @Nullable JsonNode firstValue(Payload payload, Predicate<String> isWanted) {
+        byte[] bytes = payload.bytes();
+        try (JsonParser parser = FACTORY.createParser(bytes, payload.from(), bytes.length - payload.from())) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                return null;
+            }
+            for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+                parser.nextToken();
+                if (isWanted.test(key)) {
+                    return new JsonText(parser).value();
+                }
+                parser.skipChildren();
+            }
+            return null;
+        } catch (IOException | NumberFormatException e) {
+            throw new BadValue("it is not JSON");
         }
     }
 

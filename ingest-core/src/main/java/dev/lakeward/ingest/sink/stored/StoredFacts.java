@@ -17,7 +17,18 @@ record StoredFacts(
         @Nullable List<String> fields,
         @Nullable List<String> otherFields,
         @Nullable Map<String, String> rules,
-        @Nullable List<String> doubts) {
+        @Nullable List<String> doubts,
+        @Nullable StoredRouting routing) {
+    record StoredRouting(String home, String settings, int routes, int mostRoutes) {
+        static StoredRouting of(Facts.Routing routing) {
+            return new StoredRouting(routing.home(), routing.settings(), routing.routes(), routing.mostRoutes());
+        }
+
+        Facts.Routing restore() {
+            return new Facts.Routing(home, settings, routes, mostRoutes);
+        }
+    }
+
     static StoredFacts of(Facts facts) {
         return new StoredFacts(
                 facts.keepsEarlierDefaults(),
@@ -25,7 +36,8 @@ record StoredFacts(
                 facts.fields().current(),
                 facts.fields().others(),
                 new TreeMap<>(facts.fields().settled()),
-                facts.doubts());
+                facts.doubts(),
+                facts.routing() == null ? null : StoredRouting.of(facts.routing()));
     }
 
     Facts restore() {
@@ -34,6 +46,7 @@ record StoredFacts(
                 hasOtherKafkaKeys,
                 new Facts.Fields(
                         ListUtils.emptyIfNull(fields), ListUtils.emptyIfNull(otherFields), MapUtils.emptyIfNull(rules)),
-                ListUtils.emptyIfNull(doubts));
+                ListUtils.emptyIfNull(doubts),
+                routing == null ? null : routing.restore());
     }
 }

@@ -10,6 +10,7 @@ import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Truncation;
 import dev.lakeward.ingest.row.ChangeColumns;
 import dev.lakeward.ingest.row.KafkaRecord;
+import dev.lakeward.ingest.row.RouteMark;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.row.UnchangedValues;
 import dev.lakeward.ingest.row.VersionColumns;
@@ -148,6 +149,10 @@ final class ChangeReader implements RecordReader {
             rows.clearEmptyPartitions(row);
             emit(needsLookUp ? row : checked(row), record);
             lastDelete = record;
+        } else if (record.mark() instanceof RouteMark.Elsewhere) {
+            row[operationPlace] = ChangeColumns.DELETE;
+            rowLayout.setRemoval(row, RowLayout.Removal.FILTER);
+            emit(checked(row), record);
         } else {
             emit(checked(row), record);
         }

@@ -113,7 +113,9 @@ final class Tombstones {
 
     private UnaryOperator<Object[]> projection(KafkaKeys.Shape shape) {
         List<String> lacking = shape.fit().onlyInTableKey();
-        if (!lacking.isEmpty() && !plan.config().rules().eventTypes().isEmpty()) {
+        boolean hasSomeTypes = !plan.config().rules().eventTypes().isEmpty()
+                || plan.config().origin().isRouted();
+        if (!lacking.isEmpty() && hasSomeTypes) {
             // It is the key of another type of event.
             throw new SkippedRecord();
         }

@@ -1,0 +1,145 @@
+package dev.lakeward.ingest.route;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakeward.ingest.config.ColumnRules;
+import dev.lakeward.ingest.decode.KafkaColumns;
+import dev.lakeward.ingest.decode.RecordDecoder;
+import dev.lakeward.ingest.decode.common.Payload;
+import dev.lakeward.ingest.decode.json.JsonText;
+import dev.lakeward.ingest.row.KafkaRecord;
+import dev.lakeward.ingest.schema.Names;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.collections4.ListUtils;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of one record as it was sent. It is decoded only as far as they are asked for. One per task. */
+final class RecordFields {
+    private static final int MOST_KEYS_REMEMBERED = 10_000;
+
+    private final RouteSpec spec;
+    private final boolean isDebezium;
+    private final RecordDecoder decoder;
+    private final KafkaColumns kafkaColumns;
+    private final StructType kafkaType;
+    private final Map<List<String>, List<List<String>>> spellings = new HashMap<>();
+    private final Map<String, String> foldedKeys = new HashMap<>();
+
+    private KafkaRecord record = new KafkaRecord(0, 0, 0, null, null, List.of());
+    private RecordDecoder.@Nullable Decoded decoded;
+    private @Nullable Cell whole;
+
+    RecordFields(RouteSpec spec) {
+        this.spec = spec;
+        this.isDebezium = spec.known().config().isDebezium();
+        this.decoder = new RecordDecoder(spec.known());
+        this.kafkaColumns = new KafkaColumns(spec.known().config());
+        this.kafkaType = kafkaColumns.appendedTo(new StructType());
+    }
+
+    void turnTo(KafkaRecord next) {
+        record = next;
+        decoded = null;
+        whole = null;
+    }
+
+    boolean isTombstone() {
+        return !decoder.hasValue(record);
+    }
+
+    /** Debezium's letter for the operation; null if the record has no envelope. */
+    @Nullable
+    String operation() {
+        Cell operation = isDebezium && whole().field("source") != null ? whole().field("op") : null;
+        return operation == null ? null : operation.text(spec.known().config().zone());
+    }
+
+    /** Null if the record has no such field. A renamed field is found by either name. */
+    @Nullable
+    Cell find(List<String> path) {
+        if (path.get(0).startsWith("_") && Names.indexOf(kafkaType, path.get(0)) >= 0) {
+            return new Cell(new GenericInternalRow(kafkaColumns.appendedTo(new Object[0], record)), kafkaType).at(path);
+        }
+        if (isTombstone()) {
+            return null;
+        }
+        for (List<String> spelling : spellings.computeIfAbsent(path, this::spellings)) {
+            Cell found = isDebezium ? inChange(spelling) : inRow(spelling);
+            if (found != null) {
+                return found;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Cell inRow(List<String> path) {
+        if (whole == null && unreadJson() instanceof Payload payload && payload.parsed() == null) {
+            String name = folded(path.get(0));
+            JsonNode first = JsonText.firstValue(payload, key -> folded(key).equals(name));
+            return first == null ? null : Cell.of(first).at(path.subList(1, path.size()));
+        }
+        return whole().at(path);
+    }
+
+    /** The row's own fields come first, and then those of the envelope, such as {@code source.table}. */
+    private @Nullable Cell inChange(List<String> path) {
+        if (operation() != null) {
+            Cell after = whole().field("after");
+            Cell image = after != null && after.value() != null ? after : whole().field("before");
+            Cell found = image == null ? null : image.at(path);
+            if (found != null) {
+                return found;
+            }
+        }
+        return whole().at(path);
+    }
+
+    private Cell whole() {
+        if (whole == null) {
+            whole = unreadJson() instanceof Payload payload
+                    ? Cell.of(JsonText.parse(payload))
+                    : new Cell(
+                            new GenericInternalRow(decoded().values()),
+                            decoded().schema().type());
+        }
+        return whole;
+    }
+
+    private @Nullable Object unreadJson() {
+        return decoded().values().length == 1 ? decoded().values()[0] : null;
+    }
+
+    private RecordDecoder.Decoded decoded() {
+        if (decoded == null) {
+            decoded = decoder.value(record);
+        }
+        return decoded;
+    }
+
+    /** A dot may also be part of a key, as in {@code event.type}. */
+    private List<List<String>> spellings(List<String> path) {
+        String column = Names.fold(ColumnRules.columnOf(spec.renames(), path.get(0)));
+        Stream<String> names = Stream.concat(
+                Stream.of(path.get(0), column),
+                spec.renames().keySet().stream()
+                        .filter(field -> Names.fold(ColumnRules.columnOf(spec.renames(), field))
+                                .equals(column)));
+        return Stream.concat(
+                        names.map(Names::fold)
+                                .distinct()
+                                .map(name -> ListUtils.union(List.of(name), path.subList(1, path.size()))),
+                        path.size() > 1 ? Stream.of(List.of(String.join(".", path))) : Stream.empty())
+                .toList();
+    }
+
+    private String folded(String key) {
+        if (foldedKeys.size() > MOST_KEYS_REMEMBERED) {
+            foldedKeys.clear();
+        }
+        return foldedKeys.computeIfAbsent(key, Names::fold);
+    }
+}

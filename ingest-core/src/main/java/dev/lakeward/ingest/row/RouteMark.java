@@ -1,0 +1,10 @@
+package dev.lakeward.ingest.row;
+
+/** Why a table gets a record that is not one of its own. */
+public sealed interface RouteMark {
+    /** The record is a bad one, whatever it holds. */
+    record Refused(String why) implements RouteMark {}
+
+    /** The record changes a row that is now another table's, so this table must not keep that row. */
+    record Elsewhere() implements RouteMark {}
+}
