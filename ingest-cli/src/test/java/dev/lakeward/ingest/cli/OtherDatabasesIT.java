@@ -79,6 +79,19 @@ class OtherDatabasesIT {
         assertThat(lake.read("t", "id, document")).containsExactly("1|{a:1}");
     }
 
+    @Test
+    void aDocumentIsParsedIntoItsColumn() {
+        lake.table("t", "ingest.columns.json=document");
+        document("1", "c", "'{\\'a\\':1}'", 1);
+        document("2", "c", "'{\\'a\\':2}'", 2);
+        lake.run().succeeds();
+        document("1", "u", "'{\\'a\\':3,\\'b\\':true}'", 3);
+        document("2", "u", "null", 4);
+        document("2", "d", "null", 5);
+        lake.run().succeeds();
+        assertThat(lake.read("t", "id, document.*")).containsExactly("1|3|true");
+    }
+
     private void document(String id, String operation, String document, int order) {
         String schema =
                 "{'type':'struct','fields':[{'field':'before','optional':true,'type':'string'},{'field':'after','optional':true,'type':'string'},{'field':'op','type':'string'},"

@@ -1,10 +1,12 @@
 package dev.lakeward.ingest.config;
 
+import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -13,6 +15,7 @@ import org.apache.commons.lang3.StringUtils;
  * Which columns a table keeps, and under what names. Every name here but those of the renamed fields is that of a column.
  *
  * @param renames the column of each field that has another name
+ * @param json the columns whose text is parsed as JSON
  * @param set the SQL of each column that is added or replaced, in order. It includes the masks.
  * @param masks the columns whose SQL stands in for their own value, so that it does not apply to a table that lacks the field
  * @param drop the paths of the columns that are never stored
@@ -22,6 +25,7 @@ import org.apache.commons.lang3.StringUtils;
  */
 public record ColumnRules(
         Map<String, String> renames,
+        List<String> json,
         Map<String, String> set,
         List<String> masks,
         List<String> drop,
@@ -30,7 +34,7 @@ public record ColumnRules(
         List<NamedField> named)
         implements Serializable {
     public static final ColumnRules NONE =
-            new ColumnRules(Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+            new ColumnRules(Map.of(), List.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
     /**
      * A field that a rule names.
@@ -48,7 +52,23 @@ public record ColumnRules(
                 all.putIfAbsent(storedName.apply(column), column);
             }
         }
-        return new ColumnRules(all, set, masks, drop, keep, cleared, named);
+        return new ColumnRules(all, json, set, masks, drop, keep, cleared, named);
+    }
+
+    /** These rules for a record that has only the columns of {@link #json}, under their last names. */
+    public ColumnRules withinJson() {
+        Predicate<String> isWithin = path -> ColumnPaths.covers(json, path);
+        Map<String, String> computed = new LinkedHashMap<>(set);
+        computed.keySet().removeIf(isWithin.negate());
+        return new ColumnRules(
+                Map.of(),
+                json,
+                computed,
+                masks.stream().filter(isWithin).toList(),
+                drop.stream().filter(isWithin).toList(),
+                keep,
+                cleared,
+                named.stream().filter(field -> isWithin.test(field.path())).toList());
     }
 
     /** The paths of the fields whose own values must not be shown anywhere, if the records have them. */

@@ -2,7 +2,9 @@ package dev.lakeward.ingest.config;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lakeward.ingest.schema.ColumnPaths;
 import java.io.Serializable;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.types.DataType;
@@ -61,6 +63,13 @@ public record RowRules(
 
     public RowRules with(Tombstones others) {
         return new RowRules(eventTypes, filters, types, columns, others, conflicts);
+    }
+
+    /** These rules for a record that has only the columns that are parsed as JSON. */
+    public RowRules withinJson() {
+        Map<String, DataType> within = new LinkedHashMap<>(types);
+        within.keySet().removeIf(path -> !ColumnPaths.covers(columns.json(), path));
+        return new RowRules(eventTypes, filters, within, columns.withinJson(), tombstones, conflicts);
     }
 
     public RowRules with(Conflicts others) {

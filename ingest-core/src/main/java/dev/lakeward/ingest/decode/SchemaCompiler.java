@@ -10,6 +10,7 @@ import dev.lakeward.ingest.decode.common.WriterSchema;
 import dev.lakeward.ingest.decode.json.InferredJson;
 import dev.lakeward.ingest.decode.json.JsonRecords;
 import dev.lakeward.ingest.decode.json.JsonToAvro;
+import dev.lakeward.ingest.decode.json.ParsedColumns;
 import dev.lakeward.ingest.decode.protobuf.ProtobufCompiler;
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.error.Failure;
@@ -35,8 +36,9 @@ public final class SchemaCompiler {
         if (text.language() == SchemaText.Language.INFERRED) {
             return InferredJson.compile(text, ofTable, mapping, List.of());
         }
-        return new RenamedFields(ofTable.rules().columns().renames(), ofTable.isDebezium())
+        WriterSchema renamed = new RenamedFields(ofTable.rules().columns().renames(), ofTable.isDebezium())
                 .in(asWritten(ref, text, ref.key() ? ofTable.forKeys() : ofTable, mapping));
+        return ref.key() ? renamed : ParsedColumns.in(renamed, ofTable, mapping);
     }
 
     /** Whether a registered schema holds several, of which each record names one. */

@@ -161,10 +161,12 @@ public final class BatchPlanner {
         if (schemas.isInferred()) {
             return InferredTypes.widened(stored, fields, chosen);
         }
+        StructType parsed = InferredTypes.widened(
+                stored, ColumnPaths.only(fields, rules.columns().json()), chosen);
         // A schema may turn an int or a float into a double, which few formats can do in place.
         Widening inPlace = sink.types().widening();
         StructType evolved = SchemaEvolution.evolve(
-                stored,
+                parsed,
                 List.of(Names.without(fields, plannedKey)),
                 EvolutionPolicy.ADD,
                 (from, to) -> to instanceof DoubleType && !inPlace.allows(from, to));

@@ -2,6 +2,7 @@ package dev.lakeward.ingest.plan;
 
 import static java.util.stream.Collectors.toCollection;
 
+import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.row.ChangeColumns;
 import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
@@ -10,6 +11,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -32,5 +34,14 @@ final class FieldNames {
 
     static Set<String> folded(Collection<String> paths) {
         return paths.stream().map(Names::fold).collect(toCollection(HashSet::new));
+    }
+
+    /** The paths of the fields, with the parsed columns of which no record has told the type yet. */
+    static List<String> of(StructType fields, ColumnRules rules) {
+        return Stream.concat(
+                        of(fields).stream(),
+                        Arrays.stream(fields.fieldNames()).filter(name -> ColumnPaths.covers(rules.json(), name)))
+                .distinct()
+                .toList();
     }
 }

@@ -50,7 +50,7 @@ final class PrivateColumns {
                                 plan.flattener().fields(version.compile().type())),
                 schemas.kafkaKeys().stream());
         return Stream.of(
-                        types.flatMap(type -> FieldNames.of(type).stream()),
+                        types.flatMap(type -> FieldNames.of(type, rules).stream()),
                         schemas.observations().empty().stream(),
                         stored.current().stream(),
                         stored.others().stream())
@@ -90,7 +90,7 @@ final class PrivateColumns {
             SourceRenames renames = new SourceRenames(rules, schemas);
             current = schemas.isInferred()
                     ? renames.followKeys(fields, before, config.hasChangeColumns())
-                    : renames.followSchemas(plan, before);
+                    : ListUtils.union(renames.followSchemas(plan, before), renames.followParsedKeys(fields, before));
         }
         Stream<String> known = hides
                 ? fields.stream()
@@ -132,7 +132,7 @@ final class PrivateColumns {
     private void requireReachable(String path, BatchPlan plan) {
         for (TableSchemas.Version version : plan.versions()) {
             StructType fields = plan.flattener().fields(version.compile().type());
-            ColumnPaths.blockingField(fields, path, schemas.isInferred())
+            ColumnPaths.blockingField(fields, path, schemas.isInferred() || ColumnPaths.covers(rules.json(), path))
                     .filter(field -> !ColumnPaths.covers(rules.hidden(), field))
                     .ifPresent(field -> {
                         throw Failure.fault("ingest.columns.drop names " + path + ", and " + field

@@ -71,10 +71,10 @@ public record RuleEvaluator(
                 .toArray(StructField[]::new);
         ColumnRules rules = config.rules().columns();
         StructType added = Names.without(setColumns, List.of(fields.fieldNames()));
-        // The stand-in of a masked field that no record has had makes no column.
+        // The stand-in of a masked or parsed field that no record has had makes no column.
         List<String> standIns = Arrays.stream(replaced)
-                .filter(field ->
-                        field.dataType() instanceof NullType && ColumnPaths.covers(rules.masks(), field.name()))
+                .filter(field -> field.dataType() instanceof NullType
+                        && ColumnPaths.covers(ListUtils.union(rules.masks(), rules.json()), field.name()))
                 .map(StructField::name)
                 .toList();
         StructType all = ColumnPaths.without(

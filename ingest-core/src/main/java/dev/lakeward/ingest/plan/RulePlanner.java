@@ -56,7 +56,7 @@ final class RulePlanner {
             TypeRules table) {
         Map<String, DataType> types = types(versions, others, table);
         ColumnRules columns = rules.columns();
-        if (types.isEmpty() && !columns.mayHideValues() && rules.filter() == null) {
+        if (types.isEmpty() && columns.json().isEmpty() && !columns.mayHideValues() && rules.filter() == null) {
             return Optional.empty();
         }
         StructType known = SchemaEvolution.mergeVersions(versions.stream()

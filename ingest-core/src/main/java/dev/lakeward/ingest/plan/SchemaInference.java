@@ -15,6 +15,7 @@ import dev.lakeward.ingest.infer.Condition;
 import dev.lakeward.ingest.infer.InferenceRules;
 import dev.lakeward.ingest.infer.InferredSchema;
 import dev.lakeward.ingest.infer.Observations;
+import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Defaults;
 import dev.lakeward.ingest.schema.EvolutionPolicy;
 import dev.lakeward.ingest.schema.Names;
@@ -97,6 +98,17 @@ final class SchemaInference {
         InferredSchema first =
                 InferredSchema.of(stored, inputs(), partitions(/* readingThemselves= */ false), rules(), !awaitsRow);
         // The first batch gives a new table its columns under every policy.
+        schema = stored.isEmpty() ? first : first.with(growth());
+        return schema.text();
+    }
+
+    /** Returns the schema to start from for the columns of {@code ingest.columns.json} alone, in records that have a schema. */
+    SchemaText startWithinJson() {
+        List<String> json = config.decode().rules().columns().json();
+        List<String> inputs =
+                inputs().stream().filter(name -> ColumnPaths.covers(json, name)).toList();
+        InferredSchema first =
+                InferredSchema.of(ColumnPaths.only(stored, json), inputs, List.of(), rules(), /* hasRows= */ true);
         schema = stored.isEmpty() ? first : first.with(growth());
         return schema.text();
     }
@@ -186,7 +198,10 @@ final class SchemaInference {
     }
 
     private boolean isInferredTable() {
-        return Names.indexOf(stored, RescuedText.COLUMN) >= 0;
+        // Parsed columns bring _rescued to a table that has schemas, too.
+        boolean isSure = config.decode().rules().columns().json().isEmpty()
+                || Boolean.TRUE.equals(config.decode().rawTypes());
+        return isSure && Names.indexOf(stored, RescuedText.COLUMN) >= 0;
     }
 
     private InferenceRules rules() {

@@ -6,6 +6,7 @@ import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.schema.Primitives;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,10 +15,11 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.StructType;
 
-/** Stops a table at a rule under which new rows would not fit the stored ones: one for its key, or for the name of a column. */
+/** Stops a table at a rule under which new rows would not fit the stored ones: one for its key, or for the name or the form of a column. */
 record SettledRules(TableConfig config, StructType stored, List<String> key) {
     private static final String KEY = "key";
     private static final String RENAME = "rename ";
+    private static final String PARSED = "json ";
 
     /** These give many values one result. */
     private static final Pattern MERGING_FUNCTION = Pattern.compile(
@@ -50,7 +52,25 @@ record SettledRules(TableConfig config, StructType stored, List<String> key) {
             }
             now.put(RENAME + Names.fold(field), column);
         });
+        rules.json().forEach(column -> now.put(PARSED + Names.fold(column), ""));
         return now;
+    }
+
+    /** Refuses to parse a field that earlier batches have stored as its text. */
+    static void requireNoneStoredAsText(TableConfig config, StructType stored, Map<String, String> before) {
+        ColumnRules rules = config.decode().rules().columns();
+        for (String column : config.transformers().isEmpty() ? rules.json() : List.<String>of()) {
+            boolean isText = Names.find(stored, column)
+                    .filter(field -> Primitives.isText(field.dataType()))
+                    .isPresent();
+            if (isText
+                    && !before.containsKey(PARSED + Names.fold(column))
+                    && !ColumnPaths.covers(rules.hidden(), column)) {
+                throw Failure.fault(
+                        "ingest.columns.json names " + column
+                                + ", which the table stores as text. Nothing was written; remove it from that setting, or load a new table");
+            }
+        }
     }
 
     /** Refuses a mask that would give two rows of the source one key. */

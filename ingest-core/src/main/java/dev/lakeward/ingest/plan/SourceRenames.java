@@ -18,10 +18,10 @@ record SourceRenames(ColumnRules rules, TableSchemas schemas) {
     /** Holds each schema against the one before it, and returns the fields of the latest. */
     List<String> followSchemas(BatchPlan plan, Facts.Fields before) {
         Set<String> known = FieldNames.folded(ListUtils.union(before.current(), before.others()));
-        List<String> previous = before.current();
+        List<String> previous = outsideJson(before.current());
         for (TableSchemas.Version version : plan.versions()) {
-            List<String> next =
-                    FieldNames.of(schemas.source().rowOf(version.compile().type()));
+            List<String> next = outsideJson(
+                    FieldNames.of(schemas.source().rowOf(version.compile().type()), rules));
             Set<String> present = FieldNames.folded(next);
             // The table stored the old name of a field that has been renamed since.
             List<String> lost = previous.stream()
@@ -58,6 +58,21 @@ record SourceRenames(ColumnRules rules, TableSchemas schemas) {
         return fields.stream()
                 .filter(path -> FieldNames.has(rules.hidden(), path))
                 .toList();
+    }
+
+    /** Like {@link #followKeys}, for the keys inside the parsed columns of records that have a schema. */
+    List<String> followParsedKeys(List<String> fields, Facts.Fields before) {
+        return followKeys(fields, before, /* haveAllColumns= */ false).stream()
+                .filter(this::isInsideJson)
+                .toList();
+    }
+
+    private List<String> outsideJson(List<String> paths) {
+        return paths.stream().filter(path -> !isInsideJson(path)).toList();
+    }
+
+    private boolean isInsideJson(String path) {
+        return path.contains(".") && ColumnPaths.covers(rules.json(), path);
     }
 
     private void requireNoRename(List<String> lost, List<String> gained) {
@@ -102,7 +117,7 @@ record SourceRenames(ColumnRules rules, TableSchemas schemas) {
         String ifRenamed = (field + column).contains(".")
                 ? "give " + field + " a rule too"
                 : "set ingest.columns.rename=" + field + ":" + column;
-        boolean mayBeLacking = schemas.isInferred() && !Names.areAlike(field, column);
+        boolean mayBeLacking = (schemas.isInferred() || isInsideJson(field)) && !Names.areAlike(field, column);
         return Failure.fault(
                 "the records have lost " + String.join(", ", lost) + " and gained " + String.join(", ", gained)
                         + ", which may be a rename, and the table has private columns. Nothing was written. If it is one, "

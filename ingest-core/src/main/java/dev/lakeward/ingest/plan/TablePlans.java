@@ -67,6 +67,7 @@ public final class TablePlans {
 
     public BatchPlan current() {
         if (plan == null || plannedRevision != schemas.revision() || plan.readsClock()) {
+            SettledRules.requireNoneStoredAsText(config, storedColumns, storedFields.settled());
             plan = planner.plan(storedColumns);
             plannedColumns = storedColumns;
             plannedRevision = schemas.revision();

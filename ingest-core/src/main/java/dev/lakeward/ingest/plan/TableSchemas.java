@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -49,6 +50,10 @@ public final class TableSchemas {
     private final SourceSchemas source;
     private final SchemaSources sources;
     private final SchemaInference inference;
+
+    /** It infers the columns of {@code ingest.columns.json} in records that have a schema; null if there are no such columns. */
+    private final @Nullable SchemaInference withinJson;
+
     private TypeMapping mapping;
     private final Map<SchemaRef, SchemaText> texts = new HashMap<>();
     private final Map<SchemaRef, String> unusable = new HashMap<>();
@@ -72,8 +77,11 @@ public final class TableSchemas {
         this.source = source;
         this.config = config;
         this.sources = sources;
-        this.mapping = mapping;
         this.inference = new SchemaInference(config, mapping, session);
+        this.withinJson = config.decode().rules().columns().json().isEmpty()
+                ? null
+                : new SchemaInference(config, mapping, session);
+        this.mapping = withinJson == null ? mapping : mapping.withParsedColumns(withinJson.startWithinJson());
         refresh();
     }
 
@@ -97,6 +105,8 @@ public final class TableSchemas {
             // The columns stay the same, so the table needs no new plan.
             configured = inference.beginBatch();
             texts.replace(SchemaRef.CONFIGURED, configured);
+        } else if (withinJson != null) {
+            mapping = mapping.withParsedColumns(withinJson.beginBatch());
         }
     }
 
@@ -117,10 +127,10 @@ public final class TableSchemas {
                 i++;
             } catch (UnknownSchema e) {
                 if (e.ref().kind() == SchemaRef.Kind.PATCH) {
-                    SchemaText before = configured;
-                    configure(inference.learn(List.of(e.ref().id())));
+                    boolean hasTaught =
+                            patch(inferred -> inferred.learn(List.of(e.ref().id())));
                     // A record whose patch changes nothing would teach it for ever.
-                    i += Objects.equals(before, configured) ? 1 : 0;
+                    i += hasTaught ? 0 : 1;
                 } else {
                     learn(new UnresolvedSchema(e.ref(), records.get(i).timestamp()));
                 }
@@ -142,9 +152,23 @@ public final class TableSchemas {
                 learn(schema);
             }
         }
-        if (!patches.isEmpty() && isInferred()) {
-            configure(inference.learnFromPass(patches));
+        if (!patches.isEmpty()) {
+            patch(inferred -> inferred.learnFromPass(patches));
         }
+    }
+
+    /** Has the inferences that are in use learn, and returns whether that has changed a schema. */
+    private boolean patch(Function<SchemaInference, SchemaText> learn) {
+        SchemaText before = configured;
+        TypeMapping mappingBefore = mapping;
+        if (isInferred()) {
+            configure(learn.apply(inference));
+        }
+        if (withinJson != null) {
+            use(mapping.withParsedColumns(learn.apply(withinJson)));
+            revision++;
+        }
+        return !Objects.equals(before, configured) || !mappingBefore.equals(mapping);
     }
 
     /** Names and types the schemas' fields for a table that has these columns. */
@@ -173,7 +197,7 @@ public final class TableSchemas {
     }
 
     Observations observations() {
-        return inference.observations();
+        return withinJson == null || isInferred() ? inference.observations() : withinJson.observations();
     }
 
     /** Changes whenever the table's columns may have to. */

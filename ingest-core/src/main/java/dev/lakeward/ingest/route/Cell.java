@@ -1,6 +1,8 @@
 package dev.lakeward.ingest.route;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakeward.ingest.decode.common.Payload;
+import dev.lakeward.ingest.decode.json.JsonText;
 import dev.lakeward.ingest.schema.Names;
 import java.time.ZoneId;
 import java.util.List;
@@ -80,6 +82,12 @@ record Cell(@Nullable Object value, DataType type) {
             }
         }
         return null;
+    }
+
+    /** The JSON that the cell's text holds. Any other cell, and empty text, stays as it is. */
+    Cell parsed() {
+        Object bytes = value instanceof UTF8String text ? text.getBytes() : value;
+        return bytes instanceof byte[] json && json.length > 0 ? of(JsonText.parse(new Payload(json, 0, null))) : this;
     }
 
     /** The cell as SQL takes it. A JSON object is a map of texts, and an array is one of texts. */

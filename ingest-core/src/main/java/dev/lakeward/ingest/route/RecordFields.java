@@ -7,6 +7,8 @@ import dev.lakeward.ingest.decode.RecordDecoder;
 import dev.lakeward.ingest.decode.common.Payload;
 import dev.lakeward.ingest.decode.json.JsonText;
 import dev.lakeward.ingest.row.KafkaRecord;
+import dev.lakeward.ingest.row.UnchangedValues;
+import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -26,17 +29,20 @@ final class RecordFields {
     private final RecordDecoder decoder;
     private final KafkaColumns kafkaColumns;
     private final StructType kafkaType;
+    private final UnchangedValues placeholders;
     private final Map<List<String>, List<List<String>>> spellings = new HashMap<>();
     private final Map<String, String> foldedKeys = new HashMap<>();
 
     private KafkaRecord record = new KafkaRecord(0, 0, 0, null, null, List.of());
     private RecordDecoder.@Nullable Decoded decoded;
     private @Nullable Cell whole;
+    private boolean hasReadPlaceholder;
 
     RecordFields(RouteSpec spec) {
         this.spec = spec;
         this.isDebezium = spec.known().config().isDebezium();
         this.decoder = new RecordDecoder(spec.known());
+        this.placeholders = new UnchangedValues(spec.known().config().placeholder());
         this.kafkaColumns = new KafkaColumns(spec.known().config());
         this.kafkaType = kafkaColumns.appendedTo(new StructType());
     }
@@ -45,6 +51,12 @@ final class RecordFields {
         record = next;
         decoded = null;
         whole = null;
+        hasReadPlaceholder = false;
+    }
+
+    /** Whether a field that was asked for is a large value that the change has left out. */
+    boolean hasReadPlaceholder() {
+        return hasReadPlaceholder;
     }
 
     boolean isTombstone() {
@@ -67,8 +79,17 @@ final class RecordFields {
         if (isTombstone()) {
             return null;
         }
+        if (path.size() > 1
+                && ColumnPaths.covers(spec.columns().json(), spec.columns().columnOf(path.get(0)))) {
+            Cell column = find(path.subList(0, 1));
+            return column == null ? null : column.parsed().at(path.subList(1, path.size()));
+        }
         for (List<String> spelling : spellings.computeIfAbsent(path, this::spellings)) {
             Cell found = isDebezium ? inChange(spelling) : inRow(spelling);
+            if (isDebezium && found != null && placeholders.is(found.value())) {
+                hasReadPlaceholder = true;
+                return Cell.NULL;
+            }
             if (found != null) {
                 return found;
             }
@@ -90,6 +111,9 @@ final class RecordFields {
         if (operation() != null) {
             Cell after = whole().field("after");
             Cell image = after != null && after.value() != null ? after : whole().field("before");
+            if (image != null && image.type() instanceof StringType && path.equals(List.of("document"))) {
+                return image;
+            }
             Cell found = image == null ? null : image.at(path);
             if (found != null) {
                 return found;
@@ -122,11 +146,12 @@ final class RecordFields {
 
     /** A dot may also be part of a key, as in {@code event.type}. */
     private List<List<String>> spellings(List<String> path) {
-        String column = Names.fold(ColumnRules.columnOf(spec.renames(), path.get(0)));
+        String column = Names.fold(ColumnRules.columnOf(spec.columns().renames(), path.get(0)));
         Stream<String> names = Stream.concat(
                 Stream.of(path.get(0), column),
-                spec.renames().keySet().stream()
-                        .filter(field -> Names.fold(ColumnRules.columnOf(spec.renames(), field))
+                spec.columns().renames().keySet().stream()
+                        .filter(field -> Names.fold(
+                                        ColumnRules.columnOf(spec.columns().renames(), field))
                                 .equals(column)));
         return Stream.concat(
                         names.map(Names::fold)

@@ -136,7 +136,7 @@ final class RoutePlanner {
                 rule,
                 new KnownSchemas(texts, zero, decode, MAPPING),
                 Map.copyOf(unusable),
-                home.decode().rules().columns().renames(),
+                home.decode().rules().columns(),
                 sql,
                 eventTime,
                 rowsMove(),

@@ -89,7 +89,7 @@ final class RouteReader {
         if (!config.isDebezium()) {
             return new Destination(value, false, null);
         }
-        if (config.placeholder().equals(value)) {
+        if (fields.hasReadPlaceholder()) {
             return Destination.unknown(
                     "ingest.route.by reads a large (TOAST) value that this update left out (set REPLICA IDENTITY FULL on the source table)");
         }

@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.route;
 
+import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.config.RouteRule;
 import dev.lakeward.ingest.decode.KnownSchemas;
 import dev.lakeward.ingest.decode.common.SchemaRef;
@@ -21,7 +22,7 @@ record RouteSpec(
         RouteRule rule,
         KnownSchemas known,
         Map<SchemaRef, String> unusable,
-        Map<String, String> renames,
+        ColumnRules columns,
         @Nullable RecordSql sql,
         @Nullable RecordSql eventTime,
         boolean rowsMove,

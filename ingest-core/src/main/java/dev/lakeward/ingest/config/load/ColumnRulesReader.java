@@ -67,8 +67,10 @@ final class ColumnRulesReader {
         computed.values().forEach(item -> set.put(item.name(), item.value()));
         List<String> drop = names(unlessCleared(lines.names(RowSettings.DROP)));
         List<String> keep = names(kept());
+        List<String> json = jsonColumns();
         return new ColumnRules(
                 renames,
+                json,
                 set,
                 masks.stream()
                         .map(folded -> requireNonNull(computed.get(folded)).name())
@@ -98,6 +100,16 @@ final class ColumnRulesReader {
             shared = own;
         }
         return shared;
+    }
+
+    private List<String> jsonColumns() {
+        List<RuleItems.Item> items = lines.names(RowSettings.JSON);
+        items.stream()
+                .filter(item -> item.name().contains("."))
+                .forEach(item -> values.problem(item.line()
+                        .problem("only a field at the top of a record can be parsed, and " + item.name()
+                                + " is inside one")));
+        return names(items);
     }
 
     private void readRenames() {

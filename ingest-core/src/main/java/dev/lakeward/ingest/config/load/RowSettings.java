@@ -17,6 +17,11 @@ final class RowSettings {
             SECTION.add(Setting.of("ingest.filter", ValueType.SQL, null, "Rows that fail this condition are skipped."));
     static final Setting<String> TYPES = SECTION.add(
             Setting.of("ingest.columns.type", ValueType.TEXT, null, "The types of columns, such as `paid:int`."));
+    static final Setting<List<String>> JSON = SECTION.add(Setting.of(
+            "ingest.columns.json",
+            ValueType.LIST,
+            null,
+            "Fields whose text is JSON, which is parsed and gets inferred types."));
     static final Setting<String> SET = SECTION.add(Setting.of(
             "ingest.columns.set", ValueType.SQL, null, "Columns to add or replace, such as `total:price * count`."));
     static final Setting<String> MASK = SECTION.add(Setting.of(
@@ -54,7 +59,7 @@ final class RowSettings {
             "What a record with no value does in an upsert table. In new tables it deletes."));
 
     /** The settings whose lines add up, in one file and across files. Of any other setting, one line wins. */
-    static final List<Setting<?>> ADDING_UP = List.of(FILTER, TYPES, SET, MASK, DROP, KEEP, RENAME, PUBLIC);
+    static final List<Setting<?>> ADDING_UP = List.of(FILTER, TYPES, JSON, SET, MASK, DROP, KEEP, RENAME, PUBLIC);
 
     private RowSettings() {}
 }

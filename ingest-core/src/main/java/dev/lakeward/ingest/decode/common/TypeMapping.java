@@ -10,15 +10,17 @@ import dev.lakeward.ingest.schema.SchemaText;
 import dev.lakeward.ingest.schema.Times;
 import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.collections4.CollectionUtils;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one table asks of the types and names that its records are decoded to.
@@ -28,6 +30,7 @@ import org.apache.spark.sql.types.StructType;
  * @param mayHavePlainTimes whether release 0.1.0 or another tool may have made the table, with a JSON Schema's times as bare counts
  * @param stored the columns that the table has
  * @param rescues whether a record has had a key that its JSON Schema permits and does not list
+ * @param parsedColumns what has been inferred for the columns of {@code ingest.columns.json}; null if there are none
  */
 public record TypeMapping(
         RawTypes rawTypes,
@@ -37,7 +40,8 @@ public record TypeMapping(
         StructType stored,
         AvroAliases aliases,
         NameClashes clashes,
-        boolean rescues)
+        boolean rescues,
+        @Nullable SchemaText parsedColumns)
         implements Serializable {
     /** Where Debezium's and Protobuf's dates and times stay the numbers and text that were sent. */
     public enum RawTypes {
@@ -70,7 +74,8 @@ public record TypeMapping(
                 new StructType(),
                 AvroAliases.NONE,
                 NameClashes.NONE,
-                false);
+                false,
+                null);
     }
 
     public boolean feedsTransformer() {
@@ -79,7 +84,8 @@ public record TypeMapping(
 
     /** Returns the mapping for a table that has had its times as timestamps from the start, except for those in nanoseconds. */
     public TypeMapping withoutPlainTimes() {
-        return new TypeMapping(rawTypes, zonelessTimestamps, target, false, stored, aliases, clashes, rescues);
+        return new TypeMapping(
+                rawTypes, zonelessTimestamps, target, false, stored, aliases, clashes, rescues, parsedColumns);
     }
 
     /** Returns the mapping for a table that has these columns, and whose topic has these schemas, oldest first. */
@@ -92,22 +98,33 @@ public record TypeMapping(
                 columns,
                 AvroAliases.of(schemas),
                 NameClashes.of(schemas),
-                rescues);
+                rescues,
+                parsedColumns);
     }
 
     /** Returns the mapping by which each JSON Schema has a column for the keys that it does not list. */
     public TypeMapping rescuing() {
-        return new TypeMapping(rawTypes, zonelessTimestamps, target, mayHavePlainTimes, stored, aliases, clashes, true);
+        return new TypeMapping(
+                rawTypes, zonelessTimestamps, target, mayHavePlainTimes, stored, aliases, clashes, true, parsedColumns);
+    }
+
+    public TypeMapping withParsedColumns(SchemaText inferred) {
+        return new TypeMapping(
+                rawTypes, zonelessTimestamps, target, mayHavePlainTimes, stored, aliases, clashes, rescues, inferred);
     }
 
     /** The stored columns as a record's top level sees them. Debezium has them inside its two images of the row. */
     public StoredType root(DecodeConfig config) {
         RowRules rules = config.rules();
-        // A column that is converted or computed says nothing about its field.
+        // A column that is converted, computed or parsed says nothing about its field.
         StructType known = ColumnPaths.without(
                 stored,
-                CollectionUtils.union(
-                        rules.types().keySet(), rules.columns().set().keySet()));
+                Stream.of(
+                                rules.types().keySet(),
+                                rules.columns().set().keySet(),
+                                rules.columns().json())
+                        .flatMap(Collection::stream)
+                        .toList());
         // A schema is read before its fields are renamed.
         Map<String, DataType> types = new HashMap<>(rules.types());
         for (Map.Entry<String, String> rename : rules.columns().renames().entrySet()) {

@@ -52,6 +52,7 @@ final class InferredRows {
     private final RowReader reader;
     private final ColumnLearner learner;
     private final RenamedFields renamed;
+    private final JsonFields jsonFields;
     private final NamedFieldWatcher namedFields;
     private final Map<Condition, Predicate<Object[]>> filter = new LinkedHashMap<>();
 
@@ -78,9 +79,11 @@ final class InferredRows {
         this.reader = new RowReader(columns, config.rules(), config.zone());
         this.learner = schema.rowLearner(config);
         this.renamed = new RenamedFields(rules.renames(), false);
+        this.jsonFields = new JsonFields(config);
         this.namedFields = new NamedFieldWatcher(rules, columns, schema.observations());
         boolean takesAsSent = schema.observations().hasPassed()
                 && rules.renames().isEmpty()
+                && rules.json().isEmpty()
                 && rules.keep().isEmpty();
         this.flat = takesAsSent ? flatReader(columns, type.size(), config.zone()) : null;
         conditions.forEach(condition -> filter.put(
@@ -101,12 +104,12 @@ final class InferredRows {
     /** Reads a plain record. */
     Object[] readRecord(Payload payload) {
         Object[] cells = flat == null ? null : flat.read(payload);
-        return cells != null ? cells : readRecord(JsonText.parse(payload), new SchemaPatch());
+        return cells != null ? cells : readRecord(prepared(JsonText.parse(payload)), new SchemaPatch());
     }
 
     /** A record that fails the filter teaches only the fields that the filter reads, and gives the cells that it can. */
     private Object[] readRecord(JsonNode record, SchemaPatch patch) {
-        RowReader.Row read = reader.read(prepared(record));
+        RowReader.Row read = reader.read(record);
         if ((!read.fits() || !schema.observations().hasPassed()) && failsFilter(record, read, patch)) {
             if (!schema.observations().hasPassed()) {
                 throw new SkippedRecord();
@@ -123,8 +126,13 @@ final class InferredRows {
 
     /** Reads a database's row. Its cells may be asked for once the patch has been reported. */
     RowReader.Row readImage(JsonNode image, SchemaPatch patch) {
-        RowReader.Row read = reader.read(prepared(image));
-        learn(image, read, patch);
+        return readParsed(prepared(image), patch);
+    }
+
+    /** Like {@link #readImage}, for fields that have their columns' names and need no parsing. */
+    RowReader.Row readParsed(JsonNode fields, SchemaPatch patch) {
+        RowReader.Row read = reader.read(fields);
+        learn(fields, read, patch);
         return read;
     }
 
@@ -164,6 +172,9 @@ final class InferredRows {
             renamed.in(object);
             if (!wanted.isEmpty()) {
                 object.properties().removeIf(field -> !wanted.contains(Names.fold(field.getKey())));
+            }
+            if (!rules.json().isEmpty()) {
+                jsonFields.parseIn(object);
             }
         }
         return record;

@@ -3,8 +3,11 @@ package dev.lakeward.ingest.source.debezium.event;
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.schema.Names;
+import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
@@ -15,10 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class DocumentForm implements EventForm {
     public static final String COLUMN = "document";
 
-    private static final StructType ROW =
-            new StructType().add("id", DataTypes.StringType).add(COLUMN, DataTypes.StringType);
-
     private final StructType type;
+    private final StructType row;
     private final int before;
     private final int after;
     private final int source;
@@ -27,6 +28,10 @@ public final class DocumentForm implements EventForm {
 
     DocumentForm(StructType type) {
         this.type = type;
+        StructType id = new StructType().add("id", DataTypes.StringType);
+        this.row = type.apply("after").dataType() instanceof StructType parsed
+                ? Names.concat(id, parsed)
+                : id.add(COLUMN, DataTypes.StringType);
         this.before = Names.indexOf(type, "before");
         this.after = type.fieldIndex("after");
         this.source = type.fieldIndex("source");
@@ -36,7 +41,7 @@ public final class DocumentForm implements EventForm {
 
     static boolean matches(StructType type) {
         return List.of(type.fieldNames()).containsAll(List.of("after", "source", "op"))
-                && type.apply("after").dataType() instanceof StringType
+                && isDocument(type.apply("after").dataType())
                 && type.apply("source").dataType() instanceof StructType origin
                 && Names.indexOf(origin, "collection") >= 0;
     }
@@ -49,8 +54,8 @@ public final class DocumentForm implements EventForm {
     @Override
     public StructType envelope() {
         return new StructType()
-                .add("before", ROW)
-                .add("after", ROW)
+                .add("before", row)
+                .add("after", row)
                 .add(type.fields()[source])
                 .add(type.fields()[operation])
                 .add("ts_ms", processedAt < 0 ? DataTypes.LongType : type.fields()[processedAt].dataType());
@@ -63,11 +68,24 @@ public final class DocumentForm implements EventForm {
         }
         UTF8String id = UTF8String.fromString(keyId.toString());
         return new Object[] {
-            new GenericInternalRow(new Object[] {id, before < 0 ? null : values[before]}),
-            new GenericInternalRow(new Object[] {id, values[after]}),
+            rowOf(id, before < 0 ? null : values[before]),
+            rowOf(id, values[after]),
             values[source],
             values[operation],
             processedAt < 0 ? null : values[processedAt]
         };
+    }
+
+    private GenericInternalRow rowOf(UTF8String id, @Nullable Object document) {
+        Object[] cells = document instanceof GenericInternalRow parsed
+                ? ArrayUtils.insert(0, parsed.values(), id)
+                : new Object[] {id, document};
+        return new GenericInternalRow(Arrays.copyOf(cells, row.size()));
+    }
+
+    /** Under {@code ingest.columns.json}, the text has become a struct that starts with the column. */
+    private static boolean isDocument(DataType image) {
+        return image instanceof StringType
+                || (image instanceof StructType parsed && Names.indexOf(parsed, COLUMN) == 0);
     }
 }

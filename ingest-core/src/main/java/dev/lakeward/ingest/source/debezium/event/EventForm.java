@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 interface EventForm {
     /** The form of records of this type; empty if they are no changes of a table. */
     static Optional<EventForm> of(StructType type) {
-        if (Envelope.matches(type)) {
-            return Optional.of(new Relational(type));
-        }
         if (DocumentForm.matches(type)) {
             return Optional.of(new DocumentForm(type));
+        }
+        if (Envelope.matches(type)) {
+            return Optional.of(new Relational(type));
         }
         return FlattenedForm.matches(type) ? Optional.of(new FlattenedForm(type)) : Optional.empty();
     }
