@@ -253,6 +253,17 @@ class RoutingIT {
         wait.finish().fails(lake.name("t_a") + " is complete through only");
     }
 
+    @Test
+    void unreadableRecordsCountAsAShareOfTheWholeTopic() {
+        lake.table("t", "ingest.route.by=type", "ingest.error.policy=NOOP", "ingest.error.max.bad.share=30%")
+                .sendText("t", "junk", "{'type':'a'}", "{'type':'a'}", "{'type':'a'}")
+                .run()
+                .succeeds();
+        assertThat(lake.letters("t", "\"offset\"")).containsExactly("0");
+
+        lake.sendText("t", "junk", "junk", "{'type':'a'}").run().fails("2 of the batch's 3 records are bad");
+    }
+
     private boolean hasRows(String table, int count) {
         return IcebergTables.HIVE.session(lake).catalog().tableExists(lake.name(table))
                 && lake.read(table, "id").size() == count;

@@ -2,7 +2,6 @@ package dev.lakeward.ingest.batch;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lakeward.ingest.batch.task.RecordCounts;
 import dev.lakeward.ingest.error.Failure;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -30,16 +29,16 @@ final class BadRecordLimit {
         this.fewestBad = limit == null ? FEWEST_BAD_BY_DEFAULT : 0;
     }
 
-    void check(RecordCounts batch, @Nullable String firstError) {
-        double weightOfEarlier = records == 0 ? 0 : Math.min(1, Math.max(0, WINDOW - batch.records()) / records);
-        records = records * weightOfEarlier + batch.records();
-        bad = bad * weightOfEarlier + batch.bad();
-        if (batch.bad() > 0 && bad >= fewestBad && bad / records > limit) {
+    void check(long batchRecords, long batchBad, @Nullable String firstError) {
+        double weightOfEarlier = records == 0 ? 0 : Math.min(1, Math.max(0, WINDOW - batchRecords) / records);
+        records = records * weightOfEarlier + batchRecords;
+        bad = bad * weightOfEarlier + batchBad;
+        if (batchBad > 0 && bad >= fewestBad && bad / records > limit) {
             throw Failure.fault(String.format(
                     Locale.ROOT,
                     "%d of the batch's %d records are bad, a share of %.3f, above ingest.error.max.bad.share=%s. The first is at %s. Nothing is lost; mend the cause, or raise the share",
-                    batch.bad(),
-                    batch.records(),
+                    batchBad,
+                    batchRecords,
                     bad / records,
                     limit,
                     firstError));

@@ -167,7 +167,11 @@ public final class BatchWriter {
             return Optional.empty();
         }
         if (!batch.isReplay()) {
-            badRecordLimit.check(report.counts(), report.firstError());
+            // A home table gets the unreadable records of a whole topic, and may get no others.
+            long records = config.isHomeTable()
+                    ? BatchCutter.size(batch.tasks())
+                    : report.counts().records();
+            badRecordLimit.check(records, report.counts().bad(), report.firstError());
         }
         Facts.Fields fields = plans.requireRulesFit();
         Staged staged = new Staged(
