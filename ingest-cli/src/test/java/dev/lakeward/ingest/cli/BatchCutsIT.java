@@ -3,10 +3,12 @@ package dev.lakeward.ingest.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * The same events, spread over partitions by chance, sent late and twice, cut into batches in several ways and rewound, give one
- * table in every format. {@code bin/trial cuts} tries more seeds.
+ * table in every format, and what a plain model says in every other mode. {@code bin/trial cuts} tries more seeds.
  */
 class BatchCutsIT {
     private static final int KEYS = 6;
@@ -47,6 +49,23 @@ class BatchCutsIT {
                     "ingest.source=debezium",
                     "ingest.source.limit=" + limit);
         }
+        table("history", changes, "ingest.format=iceberg", "ingest.source=debezium", "ingest.op=history");
+        table("soft", plain, "ingest.format=iceberg", "ingest.key=id", "ingest.deletes=soft");
+        table(
+                "dedup",
+                plain,
+                "ingest.format=iceberg",
+                "ingest.key=id",
+                "ingest.op=dedup",
+                "ingest.source.limit=" + (5 + random.nextInt(10)));
+        table(
+                "routed",
+                changes,
+                "ingest.format=iceberg",
+                "ingest.source=debezium",
+                "ingest.route.by=int(substr(v, 2)) % 2");
+        tables.removeAll(List.of("history", "soft", "dedup", "routed"));
+
         // One partition at a time is sent and loaded, so that most records come later than newer ones.
         List<Event> history = history(random);
         for (int partition = 0; partition < PARTITIONS; partition++) {
@@ -75,6 +94,7 @@ class BatchCutsIT {
         table("changes_at_once", changes, "ingest.format=iceberg", "ingest.source=debezium");
         lake.run().succeeds();
         assertTablesEqualTheDatabase();
+        assertOtherModesFollow(history);
         assertThat(lake.run("audit", "--json").succeeds().out()).doesNotContainIgnoringCase("partial");
     }
 
@@ -123,5 +143,32 @@ class BatchCutsIT {
                 .toList();
         tables.forEach(
                 table -> assertThat(lake.read(table, "id, v")).as(table).containsExactlyInAnyOrderElementsOf(rows));
+    }
+
+    private void assertOtherModesFollow(List<Event> history) {
+        List<Event> rows =
+                history.stream().filter(event -> event.value() != null).toList();
+        Function<Event, String> text = event -> event.id() + "|" + event.value();
+        Function<Event, String> withEnd =
+                event -> text.apply(event) + "|" + event.value().equals(database.get(event.id()));
+        Map<Integer, String> last = new HashMap<>();
+        rows.forEach(event -> last.put(event.id(), withEnd.apply(event)));
+        Map<Integer, String> firstSent = new HashMap<>();
+        rows.stream()
+                .sorted(Comparator.comparing(Event::partition))
+                .forEach(event -> firstSent.putIfAbsent(event.id(), text.apply(event)));
+
+        assertThat(lake.read("history", "id, v, _valid_to IS NULL"))
+                .containsExactlyInAnyOrderElementsOf(rows.stream().map(withEnd).toList());
+        assertThat(lake.read("soft", "id, v, _deleted_at IS NULL")).containsExactlyInAnyOrderElementsOf(last.values());
+        assertThat(lake.read("dedup", "id, v")).containsExactlyInAnyOrderElementsOf(firstSent.values());
+        for (int value : List.of(0, 1)) {
+            assertThat(lake.read("routed_" + value, "id, v"))
+                    .containsExactlyInAnyOrderElementsOf(rows.stream()
+                            .filter(event ->
+                                    event.number() % 2 == value && event.value().equals(database.get(event.id())))
+                            .map(text)
+                            .toList());
+        }
     }
 }
