@@ -17,6 +17,9 @@ final class Chunks {
 
     private final Output out = new Output(FIRST_SIZE, -1);
 
+    /** Most records of a bucket have one destination, so a chunk tells it only where it changes. */
+    private @Nullable Destination last;
+
     void add(KafkaRecord record, Destination destination) {
         out.writeBoolean(true);
         out.writeVarLong(record.offset(), true);
@@ -28,9 +31,14 @@ final class Chunks {
             out.writeString(header.key());
             write(header.value());
         }
-        out.writeString(destination.value());
-        out.writeBoolean(destination.changesAnyKey());
-        out.writeString(destination.problem());
+        boolean hasChanged = !destination.equals(last);
+        out.writeBoolean(hasChanged);
+        if (hasChanged) {
+            out.writeString(destination.value());
+            out.writeBoolean(destination.changesAnyKey());
+            out.writeString(destination.problem());
+            last = destination;
+        }
     }
 
     int size() {
@@ -42,16 +50,21 @@ final class Chunks {
         byte[] chunk = new byte[(size() / Shuffle.ALIGNMENT + 1) * Shuffle.ALIGNMENT];
         System.arraycopy(out.getBuffer(), 0, chunk, 0, size());
         out.clear();
+        last = null;
         return chunk;
     }
 
     static List<Entry> read(byte[] chunk, int partition) {
         Input in = new Input(chunk);
         List<Entry> entries = new ArrayList<>();
+        Destination destination = Destination.HOME;
         while (in.readBoolean()) {
             KafkaRecord record = new KafkaRecord(
                     partition, in.readVarLong(true), in.readLong(), readBytes(in), readBytes(in), readHeaders(in));
-            entries.add(new Entry(record, new Destination(in.readString(), in.readBoolean(), in.readString())));
+            if (in.readBoolean()) {
+                destination = new Destination(in.readString(), in.readBoolean(), in.readString());
+            }
+            entries.add(new Entry(record, destination));
         }
         return entries;
     }

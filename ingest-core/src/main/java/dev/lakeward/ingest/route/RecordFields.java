@@ -5,12 +5,14 @@ import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.decode.KafkaColumns;
 import dev.lakeward.ingest.decode.RecordDecoder;
 import dev.lakeward.ingest.decode.common.Payload;
+import dev.lakeward.ingest.decode.common.WriterSchema;
 import dev.lakeward.ingest.decode.json.JsonText;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.row.UnchangedValues;
 import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -31,6 +33,7 @@ final class RecordFields {
     private final StructType kafkaType;
     private final UnchangedValues placeholders;
     private final Map<List<String>, List<List<String>>> spellings = new HashMap<>();
+    private final IdentityHashMap<WriterSchema, Map<String, Integer>> places = new IdentityHashMap<>();
     private final Map<String, String> foldedKeys = new HashMap<>();
 
     private KafkaRecord record = new KafkaRecord(0, 0, 0, null, null, List.of());
@@ -98,12 +101,24 @@ final class RecordFields {
     }
 
     private @Nullable Cell inRow(List<String> path) {
-        if (whole == null && unreadJson() instanceof Payload payload && payload.parsed() == null) {
+        Payload payload = unreadJson();
+        if (whole == null && payload != null && payload.parsed() == null) {
             String name = folded(path.get(0));
             JsonNode first = JsonText.firstValue(payload, key -> folded(key).equals(name));
             return first == null ? null : Cell.of(first).at(path.subList(1, path.size()));
         }
+        if (path.size() == 1 && payload == null) {
+            return ownField(path.get(0));
+        }
         return whole().at(path);
+    }
+
+    /** Finding a field by its name is slow, so the places are kept. */
+    private @Nullable Cell ownField(String name) {
+        StructType type = decoded().schema().type();
+        int place = places.computeIfAbsent(decoded().schema(), unused -> new HashMap<>())
+                .computeIfAbsent(name, unused -> Names.indexOf(type, name));
+        return place < 0 ? null : new Cell(decoded().values()[place], type.fields()[place].dataType());
     }
 
     /** The row's own fields come first, and then those of the envelope, such as {@code source.table}. */
@@ -124,7 +139,8 @@ final class RecordFields {
 
     private Cell whole() {
         if (whole == null) {
-            whole = unreadJson() instanceof Payload payload
+            Payload payload = unreadJson();
+            whole = payload != null
                     ? Cell.of(JsonText.parse(payload))
                     : new Cell(
                             new GenericInternalRow(decoded().values()),
@@ -133,8 +149,9 @@ final class RecordFields {
         return whole;
     }
 
-    private @Nullable Object unreadJson() {
-        return decoded().values().length == 1 ? decoded().values()[0] : null;
+    private @Nullable Payload unreadJson() {
+        Object[] values = decoded().values();
+        return values.length == 1 && values[0] instanceof Payload payload ? payload : null;
     }
 
     private RecordDecoder.Decoded decoded() {
