@@ -35,4 +35,11 @@ final class BatchLimit {
             records = Math.max(usual, (long) Math.min(fillsFiles, (double) usual * MOST_GROWTH));
         }
     }
+
+    /** A table that has only a share of its topic's records would write small files from its first batch on. */
+    void growFully() {
+        if (mayGrow) {
+            records = usual * MOST_GROWTH;
+        }
+    }
 }

@@ -288,6 +288,9 @@ final class TableIngestion implements Ingestion {
 
     private void writeBatch(TableWriter open, long start) {
         List<OffsetRange> pending = pending(open);
+        if (config.routing() != null && open.mayStream()) {
+            batchLimit.growFully();
+        }
         long limit = Math.min(crashGuard.limit(), batchLimit.records());
         Optional<CommitResult> committed = crashGuard.guard(
                 Math.min(limit, BatchCutter.size(pending)),
