@@ -184,7 +184,10 @@ final class Lake {
 
     /** Runs the real launcher. */
     Child launch(String... more) {
-        environment.putIfAbsent("LAKEWARD_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Dspark.ui.enabled=false");
+        // With only the quick compiler, the JVM would have a cache for code that a job fills within a minute.
+        environment.putIfAbsent(
+                "LAKEWARD_JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Dspark.ui.enabled=false");
         return Child.start(
                 folder,
                 environment,
