@@ -55,8 +55,9 @@ final class Chaos implements AutoCloseable {
                     .filter(table -> canSuffer(table, fault))
                     .toList();
             ChaosTable table = candidates.get(dice.nextInt(candidates.size()));
-            System.out.println("Chaos: " + fault + ", table " + table.name + ", at " + Instant.now());
-            cause(fault, table);
+            String name = table.names().get(dice.nextInt(table.names().size()));
+            System.out.println("Chaos: " + fault + ", table " + name + ", at " + Instant.now());
+            cause(fault, table, name);
             awaitCommits(1 + dice.nextInt(traffic.tables.size()));
         }
         awaitEachTable(job.err().length());
@@ -78,8 +79,9 @@ final class Chaos implements AutoCloseable {
         };
     }
 
-    private void cause(Fault fault, ChaosTable table) {
-        SecondEngine engine = new SecondEngine(lake, table.name);
+    /** The name is that of the table, or of one that is routed from it. */
+    private void cause(Fault fault, ChaosTable table, String name) {
+        SecondEngine engine = new SecondEngine(lake, name);
         switch (fault) {
             case KILL -> {
                 kill();
@@ -99,15 +101,15 @@ final class Chaos implements AutoCloseable {
             }
             case METASTORE_HANGS -> forAWhile(Stack.METASTORE::freeze, Stack.METASTORE::thaw);
             case TOPIC_JOINS -> table.joinTopic();
-            case PAUSE -> forAWhile(() -> command(table, "pause"), () -> command(table, "resume"));
+            case PAUSE -> forAWhile(() -> command(name, "pause"), () -> command(name, "resume"));
             case REWIND ->
                 command(
-                        table,
+                        name,
                         "rewind",
                         "--to",
                         Instant.now().minusSeconds(1 + dice.nextInt(30)).toString());
-            case REPLAY -> command(table, "replay");
-            case COMPACT -> command(table, "compact");
+            case REPLAY -> command(name, "replay");
+            case COMPACT -> command(name, "compact");
             case ENGINE_COMPACTS -> engine.compact();
             case ENGINE_EXPIRES -> engine.expire();
             case ENGINE_ALTERS -> engine.alter();
@@ -135,16 +137,15 @@ final class Chaos implements AutoCloseable {
         }
     }
 
-    private void command(ChaosTable table, String... words) {
-        lake.run(ArrayUtils.addAll(words, "--tables", lake.name(table.name))).succeeds();
+    private void command(String table, String... words) {
+        lake.run(ArrayUtils.addAll(words, "--tables", lake.name(table))).succeeds();
     }
 
     /** Waits until the job's log, from this place on, has a commit of every table. */
     private void awaitEachTable(int logged) {
-        for (ChaosTable table : traffic.tables) {
-            job.awaitThat(
-                    table.name + " commits",
-                    () -> job.err().indexOf(lake.name(table.name) + ": committed ", logged) >= 0);
+        for (String table :
+                traffic.tables.stream().flatMap(some -> some.names().stream()).toList()) {
+            job.awaitThat(table + " commits", () -> job.err().indexOf(lake.name(table) + ": committed ", logged) >= 0);
         }
     }
 

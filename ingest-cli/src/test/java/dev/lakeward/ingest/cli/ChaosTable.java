@@ -8,6 +8,7 @@ import dev.lakeward.testkit.Records;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,14 @@ final class ChaosTable {
     }
 
     /** @param takesPoison whether bad records are sent, and set aside. Other tables have the default error policy. */
-    record Kind(Source source, boolean takesPoison, String settings) {}
+    record Kind(Source source, boolean takesPoison, String settings) {
+        boolean has(String setting) {
+            return settings.contains(setting);
+        }
+    }
+
+    /** Two of the three parts get a table of their own. A row moves between them when its part changes. */
+    static final String ROUTING = "ingest.route.by=nullif(part, 'p2')";
 
     private static final int KEYS = 40;
 
@@ -42,12 +51,17 @@ final class ChaosTable {
     private final Kind kind;
     private final @Nullable Changes changes;
     private final Map<Integer, String> rows = new HashMap<>();
+
+    /** The rows that were replaced or deleted, oldest first. */
+    private final List<String> ended = new ArrayList<>();
+
     private final List<String> poison = new ArrayList<>();
 
     /** The names that {@link Lake} takes. */
     private final List<String> topics = new CopyOnWriteArrayList<>();
 
     private long lastTimestamp;
+    private @Nullable Runnable sendLastAgain;
 
     ChaosTable(Lake lake, String name, Kind kind) {
         this.lake = lake;
@@ -63,8 +77,13 @@ final class ChaosTable {
         }
     }
 
+    /** The table itself, and those that its records are routed to. */
+    List<String> names() {
+        return kind.has(ROUTING) ? List.of(name, name + "_p0", name + "_p1") : List.of(name);
+    }
+
     boolean isIceberg() {
-        return kind.settings().contains("iceberg");
+        return kind.has("iceberg");
     }
 
     /** A second topic of Debezium's would be another shard, whose ids are other keys. */
@@ -90,6 +109,11 @@ final class ChaosTable {
             return;
         }
 
+        if (kind.has("dedup") && sendLastAgain != null && random.nextInt(4) == 0) {
+            sendLastAgain.run();
+            return;
+        }
+
         // Some producers lag one schema behind, which a database cannot.
         int width = changes == null ? Math.max(1, fields - random.nextInt(2)) : fields;
         List<String> extra =
@@ -99,7 +123,9 @@ final class ChaosTable {
         boolean existed = rows.containsKey(id);
         boolean deletes = existed && random.nextInt(4) == 0;
         if (changes == null) {
-            sendPlain(topic, partition, id, deletes ? null : lake.avro(name, Records.schema(fields(width)), row));
+            byte[] value = deletes ? null : lake.avro(name, Records.schema(fields(width)), row);
+            sendPlain(topic, partition, id, value);
+            sendLastAgain = () -> sendPlain(topic, random.nextInt(2), id, value);
         } else if (deletes) {
             changes.alter(fields(width))
                     .toPartition(partition)
@@ -111,32 +137,72 @@ final class ChaosTable {
                     .event(existed ? "u" : "c", null, row)
                     .send();
         }
+        if (existed) {
+            ended.add(rows.get(id));
+        }
         rows.compute(id, (key, old) -> deletes ? null : id + "|" + part + "|" + String.join("+", extra));
     }
 
-    /** The columns that the second engine has added must be NULL, so they add nothing to a row's text. */
     void assertIsRight() {
-        String extra = Arrays.stream(columns())
-                .filter(column -> column.matches("f\\d+|" + SecondEngine.COLUMN + "\\d+"))
-                .sorted(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
-                .collect(joining(","));
-        assertThat(lake.read(name, "id, part, concat_ws('+'," + extra + ")").stream()
-                        .sorted()
-                        .toList())
+        for (String table : names()) {
+            List<String> own = rows.values().stream()
+                    .filter(row -> tableOf(row).equals(table))
+                    .toList();
+            assertThat(read(table, isCurrent()))
+                    .as(table)
+                    .isEqualTo(own.stream().sorted().toList());
+            assertThat(lake.letters(table, "decode(value)"))
+                    .as(table)
+                    .containsExactlyInAnyOrderElementsOf(table.equals(name) ? poison : List.of());
+        }
+        assertThat(read(name, "NOT " + isCurrent()))
                 .as(name)
-                .isEqualTo(rows.values().stream().sorted().toList());
-        assertThat(lake.letters(name, "decode(value)")).as(name).containsExactlyInAnyOrderElementsOf(poison);
+                .isEqualTo(endedRowsThatStay().stream().sorted().toList());
     }
 
     /** Rows from before a second topic joined do not name their topic. Audit says so, and must prove all else. */
     void assertIsProvedBy(String audit) {
-        if (topics.size() == 1) {
-            assertThat(audit).containsPattern("\\." + name + " +ok ");
-            return;
+        for (String table : names()) {
+            assertThat(audit).containsPattern("\\." + table + (topics.size() == 1 ? " +ok " : " +(ok|partial) "));
+            assertThat(audit.lines().filter(line -> topics.size() > 1 && line.startsWith(lake.name(table) + ": ")))
+                    .allMatch(line -> line.contains("only if NULL may stand for a default, a topic's name"));
         }
-        assertThat(audit).containsPattern("\\." + name + " +(ok|partial) ");
-        assertThat(audit.lines().filter(line -> line.startsWith(lake.name(name) + ": ")))
-                .allMatch(line -> line.contains("only if NULL may stand for a default, a topic's name"));
+    }
+
+    private String tableOf(String row) {
+        String routed = name + "_" + row.split("\\|")[1];
+        return names().contains(routed) ? routed : name;
+    }
+
+    /** The SQL that tells a row which the source still has. */
+    private String isCurrent() {
+        if (kind.has("history")) {
+            return "_valid_to IS NULL";
+        }
+        return kind.has("soft") ? "_deleted_at IS NULL" : "true";
+    }
+
+    private Collection<String> endedRowsThatStay() {
+        if (!kind.has("soft")) {
+            return kind.has("history") ? ended : List.of();
+        }
+        Map<Integer, String> last = new HashMap<>();
+        ended.forEach(row -> last.put(Integer.valueOf(StringUtils.substringBefore(row, "|")), row));
+        last.keySet().removeAll(rows.keySet());
+        return last.values();
+    }
+
+    /** The rows that meet the condition, sorted. The columns that the second engine has added must be NULL, so they add nothing to a row's text. */
+    private List<String> read(String table, String condition) {
+        String extra = Arrays.stream(columns(table))
+                .filter(column -> column.matches("f\\d+|" + SecondEngine.COLUMN + "\\d+"))
+                .sorted(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
+                .collect(joining(","));
+        return lake.read(table, "id, part, concat_ws('+'," + extra + "), " + condition).stream()
+                .filter(row -> row.endsWith("|true"))
+                .map(row -> StringUtils.substringBeforeLast(row, "|"))
+                .sorted()
+                .toList();
     }
 
     /** Only their timestamps order the records of two partitions, so no two have the same. */
@@ -159,12 +225,12 @@ final class ChaosTable {
                 "ingest.topic=" + names.stream().map(lake::topic).collect(joining(",")));
     }
 
-    private String[] columns() {
-        if (Files.exists(lake.path(name).resolve(".hoodie"))) {
-            return lake.hudi(name).columns();
+    private String[] columns(String table) {
+        if (Files.exists(lake.path(table).resolve(".hoodie"))) {
+            return lake.hudi(table).columns();
         }
         SparkSession session = isIceberg() ? IcebergTables.HIVE.session(lake) : Stack.SPARK.newSession();
-        return session.sql("SELECT * FROM " + lake.name(name)).columns();
+        return session.sql("SELECT * FROM " + lake.name(table)).columns();
     }
 
     private static String[] fields(int extra) {

@@ -24,7 +24,15 @@ final class ChaosTraffic implements AutoCloseable {
             new Kind(Source.EVENTS, true, "ingest.format=hudi\ningest.op=INSERT"),
             new Kind(Source.EVENTS, true, "ingest.format=iceberg\ningest.kafka.columns=partition,offset"),
             new Kind(Source.KEYED_ROWS, false, "ingest.format=iceberg\ningest.key=id\niceberg.table.format-version=3"),
-            new Kind(Source.CHANGES, true, "ingest.format=hudi\ningest.source=debezium"));
+            new Kind(Source.CHANGES, true, "ingest.format=hudi\ningest.source=debezium"),
+            new Kind(Source.CHANGES, true, "ingest.format=iceberg\ningest.source=debezium\ningest.op=history"),
+            new Kind(Source.KEYED_ROWS, false, "ingest.format=iceberg\ningest.key=id\ningest.deletes=soft"),
+            new Kind(
+                    Source.EVENTS,
+                    false,
+                    "ingest.format=iceberg\ningest.key=id\ningest.op=dedup\ningest.kafka.columns=partition,offset"),
+            new Kind(Source.EVENTS, true, "ingest.format=parquet\n" + ChaosTable.ROUTING),
+            new Kind(Source.CHANGES, false, "ingest.format=iceberg\ningest.source=debezium\n" + ChaosTable.ROUTING));
     static final int KINDS_OF_TABLE = KINDS.size();
 
     final Lake lake = new Lake()
@@ -42,6 +50,8 @@ final class ChaosTraffic implements AutoCloseable {
 
     /** There is a table for each of so many kinds. */
     ChaosTraffic(int kinds, long seed) {
+        // Two cores cannot commit many tables every second, and the slowest would hold up the trial.
+        lake.common("ingest.min.sync.interval.seconds=" + (kinds == KINDS_OF_TABLE ? 10 : 1));
         tables = IntStream.range(0, kinds)
                 .mapToObj(i -> new ChaosTable(lake, "t" + i, KINDS.get(i)))
                 .toList();
