@@ -39,7 +39,7 @@ final class LiveShop implements AutoCloseable {
      *
      * @param sources the database's tables whose rows it has
      */
-    record Mirror(String table, String columns, List<String> sources) {}
+    record Mirror(String table, String key, String columns, List<String> sources) {}
 
     private final SourceDatabase database;
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(WRITERS);
@@ -83,12 +83,12 @@ final class LiveShop implements AutoCloseable {
 
     static List<Mirror> mirrors() {
         return List.of(
-                new Mirror("accounts", "id, region, balance, tier, seen", List.of("accounts")),
-                new Mirror("articles", "id, views, md5(body)", List.of("articles")),
-                new Mirror("items", "id, store, units, grade, bin", List.of("items")),
-                new Mirror("orders", "id, shard, amount", shards()),
-                new Mirror(REKEYED, "id, tenant, amount", List.of(REKEYED)),
-                new Mirror(END, "id", List.of(END)));
+                new Mirror("accounts", "id", "id, region, balance, tier, seen", List.of("accounts")),
+                new Mirror("articles", "id", "id, views, md5(body)", List.of("articles")),
+                new Mirror("items", "id, store", "id, store, units, grade, bin", List.of("items")),
+                new Mirror("orders", "id, shard", "id, shard, amount", shards()),
+                new Mirror(REKEYED, "id, tenant", "id, tenant, amount", List.of(REKEYED)),
+                new Mirror(END, "id", "id", List.of(END)));
     }
 
     List<String> rows(Mirror mirror) {

@@ -43,6 +43,11 @@ class LiveTrial {
 
     private static final Map<String, Function<Path, SourceDatabase>> DATABASES =
             Map.of("postgres", PostgresServer::new, "mysql", MySqlServer::new);
+    /** The tables that also have a history, and a copy with soft deletes. */
+    private static final List<LiveShop.Mirror> WITH_VERSIONS = LiveShop.mirrors().stream()
+            .filter(mirror -> List.of("accounts", "articles", "items", "orders").contains(mirror.table()))
+            .toList();
+
     private static final String CONNECTOR = "shop";
 
     private final FormatFixture format = requireNonNull(
@@ -83,6 +88,7 @@ class LiveTrial {
             Outcome last = lake.run();
             System.out.println(kind + ", seed " + seed + ": " + transactions + " transactions");
             assertAll(LiveShop.mirrors().stream().map(mirror -> () -> verify(lake, mirror, shop.rows(mirror), last)));
+            assertAll(WITH_VERSIONS.stream().map(mirror -> () -> verifyVersions(lake, mirror, shop.rows(mirror))));
             assertThat(killedJobsLog.toString().lines().filter(line -> line.contains(" ERROR ")))
                     .allMatch(line -> line.contains(lake.name(LiveShop.REKEYED)));
         }
@@ -96,7 +102,27 @@ class LiveTrial {
                         "ingest.topic.pattern=(?<db>" + kind + ")\\.shop\\.(?<table>\\w+)",
                         "ingest.error.retries=20",
                         "ingest.error.retry.interval=5s");
-        lake.write(kind + "_accounts_config.properties", "ingest.partition.by=region");
+
+        for (LiveShop.Mirror mirror : WITH_VERSIONS) {
+            String table = mirror.table();
+            String topic = "ingest.topic=" + kind + "." + SourceDatabase.SCHEMA + "." + table;
+            // The pattern makes no table of a topic that a listed one reads, so the mirror is listed too.
+            lake.existingTopic(table).table(table, topic, table.equals("accounts") ? "ingest.partition.by=region" : "");
+            lake.existingTopic(table + "_history")
+                    .table(
+                            table + "_history",
+                            topic,
+                            "ingest.format=iceberg",
+                            "ingest.table.type=",
+                            "ingest.op=history");
+            lake.existingTopic(table + "_soft")
+                    .table(
+                            table + "_soft",
+                            topic,
+                            "ingest.format=iceberg",
+                            "ingest.table.type=",
+                            "ingest.deletes=soft");
+        }
         return lake;
     }
 
@@ -155,6 +181,31 @@ class LiveTrial {
                     .isEmpty();
             System.out.println(name + " equals the database: " + expected.size() + " rows");
         }
+    }
+
+    /** The current rows must equal the database's. A history's versions may not overlap, and soft deletes keep one of them for each key. */
+    private static void verifyVersions(Lake lake, LiveShop.Mirror mirror, List<String> expected) {
+        String history = mirror.table() + "_history";
+        String soft = mirror.table() + "_soft";
+        String key = "PARTITION BY " + mirror.key();
+        assertThat(lake.read(history, mirror.columns())).as(history).hasSizeGreaterThan(expected.size());
+        assertThat(IcebergTables.HIVE.rows(lake, history + " WHERE _valid_to IS NULL", mirror.columns()))
+                .as(history)
+                .containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(IcebergTables.HIVE.rows(lake, soft + " WHERE _deleted_at IS NULL", mirror.columns()))
+                .as(soft)
+                .containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(lake.read(
+                        history,
+                        "_valid_from < lag(coalesce(_valid_to, TIMESTAMP '9999')) OVER (" + key
+                                + " ORDER BY _valid_from, _valid_to NULLS LAST)"))
+                .as(history)
+                .doesNotContain("true");
+        assertThat(lake.read(soft, mirror.key()))
+                .as(soft)
+                .containsExactlyInAnyOrderElementsOf(lake.read(history, "DISTINCT " + mirror.key()));
+        assertThat(lake.read(soft, mirror.columns())).as(soft).isSubsetOf(lake.read(history, mirror.columns()));
+        System.out.println(lake.name(history) + " and " + lake.name(soft) + " follow the database");
     }
 
     private static void awaitCommits(Child job, int more) {
