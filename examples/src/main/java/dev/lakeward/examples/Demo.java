@@ -14,7 +14,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Runs three of the examples through the real bin/ingest, and shows what readers then see. */
+/** Runs four of the examples through the real bin/ingest, and shows what readers then see. */
 public final class Demo {
     private final Path folder;
     private final Path lake;
@@ -43,6 +43,7 @@ public final class Demo {
                                 "spark.sql.catalog.iceberg.type",
                                 "hive"));
                 demo.database(reader);
+                demo.clickstream(reader);
                 demo.events(reader);
                 demo.changes(reader);
                 reader.stop();
@@ -63,6 +64,18 @@ public final class Demo {
             reader.sql(sql).show(false);
         }
         print(start("events-to-hive", "status").succeed());
+    }
+
+    private void clickstream(SparkSession reader) {
+        print(start("clickstream").succeed());
+        for (String sql : List.of(
+                "SHOW TABLES IN iceberg.site",
+                "SELECT * FROM iceberg.site.events_purchase ORDER BY id LIMIT 3",
+                "SELECT count(*) AS views, count(DISTINCT id) AS ids FROM iceberg.site.events_page_view",
+                "SHOW TBLPROPERTIES iceberg.site.events_search ('lakeward.complete-through')")) {
+            heading("Spark SQL, through Iceberg's Hive catalog: " + sql);
+            reader.sql(sql).show(false);
+        }
     }
 
     private void changes(SparkSession reader) {

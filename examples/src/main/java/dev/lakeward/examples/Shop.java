@@ -23,6 +23,7 @@ record Shop(Stage stage) {
     static final int CLICKS = 3000;
     static final int PAYMENTS = 600;
     static final int EVENTS = 300;
+    static final int VISITS = 400;
     static final Capture MYSQL = new Capture("mysql");
 
     private static final long START = Instant.parse("2024-03-01T00:00:00Z").toEpochMilli();
@@ -68,6 +69,13 @@ record Shop(Stage stage) {
                 .send(IntStream.range(0, EVENTS)
                         .mapToObj(id ->
                                 new ProducerRecord<>("app-events", event(id).getBytes(UTF_8))));
+        stage.broker().create("site-events", 1);
+        stage.broker()
+                .send(IntStream.range(0, VISITS)
+                        .flatMap(id -> id % 7 == 0 ? IntStream.of(id, id) : IntStream.of(id))
+                        .mapToObj(id ->
+                                new ProducerRecord<>("site-events", visit(id).getBytes(UTF_8))));
+
         MYSQL.register(stage.registry(), "");
         MYSQL.tables().forEach(table -> stage.broker().create(table.topic(), 1));
         stage.broker().send(MYSQL.records("", false).stream());
@@ -83,6 +91,19 @@ record Shop(Stage stage) {
                         id < EVENTS / 2 ? "" : ",'plan':'pro'",
                         id == 200 ? "'many'" : "1",
                         70_000 + id)
+                .replace('\'', '"');
+    }
+
+    /** Of ten events, one is a purchase, two are searches, and the rest are views. */
+    private static String visit(int id) {
+        String fields =
+                switch (id % 10) {
+                    case 0 -> "'type':'Purchase','total':%d.5".formatted(id);
+                    case 1, 2 -> "'type':'Search','query':'item %d'".formatted(id % 40);
+                    default -> "'type':'Page-View','url':'/item/%d'".formatted(id % 40);
+                };
+        return "{'id':%d,'at':'%s',%s}"
+                .formatted(id, Instant.ofEpochMilli(START + id * 30_000L), fields)
                 .replace('\'', '"');
     }
 

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Each example runs as it stands. The demo covers three of them. */
+/** Each example runs as it stands. The demo covers four of them. */
 class ExamplesIT {
     private static final Stage STAGE = Stage.start();
     private static final Shop SHOP = new Shop(STAGE);
@@ -49,6 +49,9 @@ class ExamplesIT {
                         "|country=JP|",
                         "|1500|2024-03-02 12:00:00",
                         "sync is off",
+                        "|events_search ",
+                        "|280  |280|",
+                        "|2024-03-01T03:14:30Z|",
                         "through Iceberg's Hive catalog",
                         "rows of stock_levels equal those of the MySQL table, cell for cell");
     }
