@@ -1,10 +1,8 @@
 package dev.lakeward.ingest.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElseGet;
 
 import dev.lakeward.ingest.config.DecodeConfig;
-import dev.lakeward.ingest.config.SchemaConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.decode.KnownSchemas;
 import dev.lakeward.ingest.decode.RecordDecoder;
@@ -49,6 +47,7 @@ public final class TableSchemas {
     private final TableConfig config;
     private final SourceSchemas source;
     private final SchemaSources sources;
+    private final ConfiguredSchemas named;
     private final SchemaInference inference;
 
     /** It infers the columns of {@code ingest.columns.json} in records that have a schema; null if there are no such columns. */
@@ -62,7 +61,7 @@ public final class TableSchemas {
     private final Map<SchemaRef, StructType> keys = new LinkedHashMap<>();
     private @Nullable SchemaText configured;
     private @Nullable SchemaText target;
-    private @Nullable Failure missingSubject;
+
     private boolean sawRowWithoutKey;
     private final Set<String> skippedTypes = new HashSet<>();
     private int lookUps;
@@ -77,6 +76,7 @@ public final class TableSchemas {
         this.source = source;
         this.config = config;
         this.sources = sources;
+        this.named = new ConfiguredSchemas(config, sources);
         this.inference = new SchemaInference(config, mapping, session);
         this.withinJson = config.decode().rules().columns().json().isEmpty()
                 ? null
@@ -301,8 +301,8 @@ public final class TableSchemas {
     }
 
     private void refresh() {
-        SchemaText text = readSource();
-        SchemaText wanted = read(config.schemas().target());
+        SchemaText text = named.source();
+        SchemaText wanted = named.target();
         if (text != null && !text.equals(configured)) {
             try {
                 requireType(typeOf(SchemaRef.CONFIGURED, text));
@@ -316,29 +316,6 @@ public final class TableSchemas {
         target = wanted;
     }
 
-    /** Connect's JSON carries its own schema, so a missing subject is a fault only once a record needs it. */
-    private @Nullable SchemaText readSource() {
-        SchemaConfig.Location location = config.schemas().source();
-        boolean namesOwnSchemas = config.decode().framed()
-                && config.decode().source() != DecodeConfig.Source.JSON
-                && !config.decode().isDebezium();
-        if (config.decode().origin().isRouted() && namesOwnSchemas) {
-            // The topic's current schema is that of one type of record, which need not be this table's.
-            return null;
-        }
-        try {
-            return read(location);
-        } catch (Failure e) {
-            if (e.kind() != Failure.Kind.MISSING
-                    || config.decode().source() != DecodeConfig.Source.JSON
-                    || !(location instanceof SchemaConfig.InRegistry)) {
-                throw e;
-            }
-            missingSubject = e;
-            return null;
-        }
-    }
-
     /** If no record has brought a schema, the whole topic probably lacks one, and must not be set aside as bad records. */
     private void requireSomeSchema() {
         if (configured != null
@@ -347,10 +324,7 @@ public final class TableSchemas {
                 || SchemaInference.isAllowed(config)) {
             return;
         }
-        throw requireNonNullElseGet(
-                missingSubject,
-                () -> Failure.fault("the records of topic " + config.source().topic()
-                        + " carry no schema, and the table has none; set schema.registry.url or ingest.schema.file"));
+        throw named.whyNone();
     }
 
     private void requireType(StructType type) {
@@ -370,21 +344,6 @@ public final class TableSchemas {
 
     public boolean isInferred() {
         return configured != null && configured.language() == SchemaText.Language.INFERRED;
-    }
-
-    private @Nullable SchemaText read(SchemaConfig.@Nullable Location location) {
-        try {
-            return location == null ? null : sources.read(location);
-        } catch (Failure e) {
-            // Debezium's JSON carries its own schema, and plain JSON needs none, whatever registry the job's other
-            // tables use.
-            if (e.kind() == Failure.Kind.MISSING
-                    && (config.decode().isDebezium() || SchemaInference.isAllowed(config))
-                    && location instanceof SchemaConfig.InRegistry) {
-                return null;
-            }
-            throw e;
-        }
     }
 
     private void learn(UnresolvedSchema unresolved) {
