@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.route;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeward.ingest.decode.common.Payload;
 import dev.lakeward.ingest.decode.json.JsonText;
@@ -86,7 +88,7 @@ record Cell(@Nullable Object value, DataType type) {
 
     /** The JSON that the cell's text holds. Any other cell, and empty text, stays as it is. */
     Cell parsed() {
-        Object bytes = value instanceof UTF8String text ? text.getBytes() : value;
+        Object bytes = value instanceof UTF8String text ? text.toString().getBytes(UTF_8) : value;
         return bytes instanceof byte[] json && json.length > 0 ? of(JsonText.parse(new Payload(json, 0, null))) : this;
     }
 

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.decode.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lakeward.ingest.config.DecodeConfig;
@@ -98,7 +100,11 @@ final class ParsedRow {
             if (text != null) {
                 fields.set(
                         place.name(),
-                        parser.parse(place.name(), text instanceof UTF8String utf8 ? utf8.getBytes() : (byte[]) text));
+                        parser.parse(
+                                place.name(),
+                                text instanceof UTF8String utf8
+                                        ? utf8.toString().getBytes(UTF_8)
+                                        : (byte[]) text));
             }
         }
         SchemaPatch patch = new SchemaPatch();
