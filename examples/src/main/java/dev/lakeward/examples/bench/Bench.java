@@ -52,6 +52,12 @@ public final class Bench {
         works.put("upserts-warm", rig -> new WarmRaces(rig).upserts());
         works.put("iceberg-trickle", rig -> new Trickle(rig).measure());
         works.put("iceberg-updates", rig -> new UpsertRaces(rig).iceberg());
+        works.put("routing", rig -> new RoutingRace(rig).measure());
+        works.put("history", rig -> new UpsertRaces(rig).history());
+        works.put("history-warm", rig -> new KeptRows(rig, KeptRows.Mode.HISTORY, Shape.CDC).measure());
+        works.put("history-uuid", rig -> new KeptRows(rig, KeptRows.Mode.HISTORY, Shape.CDC_UUID).measure());
+        works.put("dedup-warm", rig -> new KeptRows(rig, KeptRows.Mode.DEDUP, Shape.ONE_DAY).measure());
+        works.put("dedup-uuid", rig -> new KeptRows(rig, KeptRows.Mode.DEDUP, Shape.ONE_DAY_UUID).measure());
         works.put("hudi", rig -> new UpsertRaces(rig).hudi("COPY_ON_WRITE"));
         works.put("hudi-mor", rig -> new UpsertRaces(rig).hudi("MERGE_ON_READ"));
         works.put("hudi-tables", rig -> new UpsertRaces(rig).manyHudiTables());

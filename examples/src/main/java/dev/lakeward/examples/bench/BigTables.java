@@ -97,12 +97,9 @@ record BigTables(Rig rig, Format format, Shape shape) {
                         .flatMap(i -> Stream.of(
                                 load.record(load.topic(), 0, (long) rows + i, 0, 2L * i + 1),
                                 load.record(load.topic(), 0, updated.get(i), 1, 2L * i + 2))));
-        List<Commit> commits;
+        Times times;
         try (Child job = Launch.ingest(folder, "--source-limit", Integer.toString(2 * HALF_BATCH))) {
-            commits = Commit.allOf(job.succeed());
-        }
-        if (commits.size() != format.warmUps + format.timed) {
-            throw new IllegalStateException("the changes were cut into other batches than intended: " + commits);
+            times = Commit.intervals(job.succeed(), format.warmUps, format.timed);
         }
         Set<Long> isUpdated = Set.copyOf(updated);
         rig.checker()
@@ -112,9 +109,6 @@ record BigTables(Rig rig, Format format, Shape shape) {
                         format.inSpark(),
                         id -> isUpdated.contains(id) ? 1 : 0);
 
-        Times times = new Times(IntStream.range(format.warmUps, commits.size())
-                .mapToObj(i -> (commits.get(i).millis() - commits.get(i - 1).millis()) / 1000.0)
-                .toList());
         Rig.report("  %,d rows in %,d MB: %s a batch", rows, Rig.bytes(folder) >> 20, times);
         return times;
     }

@@ -33,7 +33,23 @@ final class Checker {
 
     /** Checks the rows of a load's one table, wherever they were read. */
     void check(Dataset<Row> rows, Load load) {
-        require(rows.withColumn("topic", functions.lit(load.topic())), load, expected(load, id -> 0));
+        check(rows, load, id -> 0);
+    }
+
+    void check(Dataset<Row> rows, Load load, LongToIntFunction version) {
+        require(rows.withColumn("topic", functions.lit(load.topic())), load, expected(load, version));
+    }
+
+    /** Checks a history in which each row has had one version or two. */
+    void checkHistory(Dataset<Row> rows, Load load, LongToIntFunction version) {
+        check(rows.where("_valid_to IS NULL"), load, version);
+        check(rows.where("ts < " + Shape.SECOND_VERSIONS_MILLIS), load);
+        long ended = rows.where("_valid_to IS NOT NULL").count();
+        long updated =
+                LongStream.range(0, load.records()).map(version::applyAsInt).sum();
+        if (ended != updated) {
+            throw new IllegalStateException(ended + " versions have ended, and " + updated + " rows were updated");
+        }
     }
 
     private void require(Path folder, Load load, String format, String expected) {

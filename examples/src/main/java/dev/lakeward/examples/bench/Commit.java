@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * A commit, as a job logs it once its rows are readable.
@@ -26,6 +27,17 @@ record Commit(String table, long millis, long offset) {
                 .map(line -> new Commit(
                         line.group(2), Instant.parse(line.group(1)).toEpochMilli(), Long.parseLong(line.group(3))))
                 .toList();
+    }
+
+    /** The times from one commit to the next, after those that warm the job. */
+    static Times intervals(Child job, int warmUps, int timed) {
+        List<Commit> commits = allOf(job);
+        if (commits.size() != warmUps + timed) {
+            throw new IllegalStateException("the records were cut into other batches than intended: " + commits);
+        }
+        return new Times(IntStream.range(warmUps, commits.size())
+                .mapToObj(i -> (commits.get(i).millis() - commits.get(i - 1).millis()) / 1000.0)
+                .toList());
     }
 
     /** Waits until each table has reached the offset. Patience begins anew with each table that gets there. */

@@ -27,7 +27,10 @@ record ConnectSink(IcebergConnect program) {
         } else {
             settings.put("value.converter.schema", load.shape().schema().toString());
         }
-        if (load.topics().size() == 1) {
+        if (load.shape() == Shape.ROUTED) {
+            settings.put("iceberg.tables.dynamic-enabled", "true");
+            settings.put("iceberg.tables.route-field", "status");
+        } else if (load.topics().size() == 1) {
             settings.put("iceberg.tables", "bench." + load.topic());
         } else {
             settings.put("value.converter.database", "bench");

@@ -31,29 +31,39 @@ public final class HandWrittenMerge {
 
     /** Takes the brokers, the topic and the folder. */
     public static void main(String[] args) throws TimeoutException, StreamingQueryException {
-        SparkSession spark = SparkSession.builder()
+        SparkSession spark = session(args[2]);
+        String table = "lake.bench." + args[1];
+        Dataset<Row> changes = HandWritten.records(spark, args[0], args[1])
+                .select(HandWritten.decoded(Shape.AVRO).as("r"), functions.col("offset"));
+        spark.sql(CREATE.formatted(table, changes.select("r.*").schema().toDDL()));
+        run(changes, MERGE.formatted(table), args[2]);
+    }
+
+    static SparkSession session(String folder) {
+        return SparkSession.builder()
 
                 // A stream has no adaptive execution, which would merge the default 200 partitions.
                 .config("spark.sql.shuffle.partitions", 2)
                 .config("spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
                 .config("spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog")
                 .config("spark.sql.catalog.lake.type", "hadoop")
-                .config("spark.sql.catalog.lake.warehouse", args[2] + "/lake")
+                .config("spark.sql.catalog.lake.warehouse", folder + "/lake")
                 .getOrCreate();
-        String table = "lake.bench." + args[1];
-        Dataset<Row> changes = HandWritten.records(spark, args[0], args[1])
-                .select(HandWritten.decoded(Shape.AVRO).as("r"), functions.col("offset"));
-        spark.sql(CREATE.formatted(table, changes.select("r.*").schema().toDDL()));
+    }
+
+    /** Runs the statement on each batch, which it knows as {@code changes}, until the topic is read. */
+    static void run(Dataset<Row> changes, String statement, String folder)
+            throws TimeoutException, StreamingQueryException {
         VoidFunction2<Dataset<Row>, Long> merge = (batch, number) -> {
             batch.createOrReplaceTempView("changes");
-            batch.sparkSession().sql(MERGE.formatted(table));
+            batch.sparkSession().sql(statement);
         };
         changes.writeStream()
                 .foreachBatch(merge)
-                .option("checkpointLocation", args[2] + "/checkpoint")
+                .option("checkpointLocation", folder + "/checkpoint")
                 .trigger(Trigger.AvailableNow())
                 .start()
                 .awaitTermination();
-        spark.stop();
+        changes.sparkSession().stop();
     }
 }

@@ -38,7 +38,7 @@ final class Launch {
         List<String> libraries = new ArrayList<>(
                 ownClassPath(
                         "classes|(ingest-testkit|spark-avro|spark-sql-kafka|spark-token-provider|kafka-clients|commons-pool2).*"));
-        if (main == HandWrittenMerge.class) {
+        if (main != HandWritten.class) {
             libraries.addAll(ownClassPath("iceberg-spark-runtime.*"));
         }
         // With this name in place of a jar, spark-submit finds the class on the class path.

@@ -24,6 +24,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** What the works share: the topics, the folders of runs, and results that several races need. */
@@ -149,6 +151,10 @@ final class Rig {
         double seconds = seconds(process);
         checker.check(folder, load, format);
         return new Side.Run(seconds, bytes(folder));
+    }
+
+    Dataset<Row> icebergRows(Path folder, String table) {
+        return reader.read().format("iceberg").load(table(folder, table).toString());
     }
 
     static Path table(Path folder, String topic) {

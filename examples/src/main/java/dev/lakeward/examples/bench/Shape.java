@@ -21,6 +21,10 @@ enum Shape {
     AVRO,
     /** As {@link #AVRO}, with every record in one partition, as in a table that keeps up with its topic. */
     ONE_DAY,
+    /** As {@link #ONE_DAY}, with the text of a random UUID for the id. */
+    ONE_DAY_UUID,
+    /** As {@link #ONE_DAY}, with one of 50 names of tables for the status. */
+    ROUTED,
     JSON,
     /** The same fields and 30 more of mixed types, in about 1,200 bytes. */
     WIDE_JSON,
@@ -30,6 +34,8 @@ enum Shape {
     CDC,
     /** As {@link #CDC}, with the text of a random UUID for the id. */
     CDC_UUID;
+
+    static final int KINDS = 50;
 
     private static final List<String> FIELDS = List.of(
             "id long",
@@ -55,21 +61,32 @@ enum Shape {
     private static final Schema WIDE = envelope(Stream.concat(
             FIELDS.stream(), IntStream.range(0, EXTRA).mapToObj(i -> "c" + i + (i % 2 == 0 ? " long?" : " string?"))));
     private static final Schema NARROW = envelope(FIELDS.stream());
+    private static final Schema PLAIN_UUID = Records.schema(
+            Stream.concat(Stream.of("id string"), FIELDS.stream().skip(1)).toArray(String[]::new));
     private static final Schema NARROW_UUID =
             envelope(Stream.concat(Stream.of("id string"), FIELDS.stream().skip(1)));
     private static final long START_MILLIS = 1_700_000_000_000L;
+    private static final long MILLIS_A_VERSION = 1_000_000_000L;
+
+    /** The column {@code ts} of a row's first version is below this. */
+    static final long SECOND_VERSIONS_MILLIS = START_MILLIS + MILLIS_A_VERSION;
 
     /** Spark's xxhash64 begins with this. */
     private static final long SEED = 42;
 
     Schema schema() {
         return switch (this) {
-            case AVRO, ONE_DAY, JSON -> PLAIN;
+            case AVRO, ONE_DAY, ROUTED, JSON -> PLAIN;
+            case ONE_DAY_UUID -> PLAIN_UUID;
             case WIDE_JSON -> EVENT;
             case DEBEZIUM -> WIDE;
             case CDC -> NARROW;
             case CDC_UUID -> NARROW_UUID;
         };
+    }
+
+    boolean hasRandomKeys() {
+        return this == CDC_UUID || this == ONE_DAY_UUID;
     }
 
     boolean isJson() {
@@ -84,7 +101,7 @@ enum Shape {
     List<String> settings() {
         String byDay = "hoodie.datasource.write.partitionpath.field=day";
         return switch (this) {
-            case AVRO, ONE_DAY -> List.of(byDay);
+            case AVRO, ONE_DAY, ONE_DAY_UUID, ROUTED -> List.of(byDay);
             case JSON, WIDE_JSON -> List.of(byDay, "ingest.source=json");
             // The events have no Kafka key, and come by two partitions.
             case DEBEZIUM ->
@@ -98,15 +115,15 @@ enum Shape {
         SplittableRandom random = new SplittableRandom(id * 2 + version);
         @Nullable
         Object[] values = {
-            this == CDC_UUID ? uuid(id) : id,
+            hasRandomKeys() ? uuid(id) : id,
             random.nextInt(1_000_000),
             random.nextInt(100),
             random.nextInt(1_000_000) / 100.0,
-            START_MILLIS + id + version * 1_000_000_000L,
+            START_MILLIS + id + version * MILLIS_A_VERSION,
             "city-" + random.nextInt(5000),
-            STATUSES.get(random.nextInt(4)),
+            this == ROUTED ? "bench.kind" + random.nextInt(KINDS) : STATUSES.get(random.nextInt(4)),
             random.nextInt(5) == 0 ? null : Long.toHexString(random.nextLong()),
-            "2024-03-0" + (this == ONE_DAY ? 1 : 1 + id / 2 % 8)
+            "2024-03-0" + (this == ONE_DAY || this == ONE_DAY_UUID || this == ROUTED ? 1 : 1 + id / 2 % 8)
         };
         if (this != DEBEZIUM && this != WIDE_JSON) {
             return values;
@@ -121,7 +138,7 @@ enum Shape {
     byte[] encode(int schemaId, long id, int version, long logPosition) {
         GenericRecord row = Records.record(row(), values(id, version));
         return switch (this) {
-            case AVRO, ONE_DAY -> Records.framed(schemaId, row);
+            case AVRO, ONE_DAY, ONE_DAY_UUID, ROUTED -> Records.framed(schemaId, row);
             case JSON, WIDE_JSON -> row.toString().getBytes(UTF_8);
             case DEBEZIUM -> event(schemaId, Records.record(row(), values(id, version + 1)), row, logPosition);
             case CDC, CDC_UUID ->

@@ -8,6 +8,7 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.function.BiFunction;
+import java.util.function.LongToIntFunction;
 import java.util.stream.LongStream;
 import org.apache.commons.io.FileUtils;
 
@@ -16,6 +17,12 @@ record UpsertRaces(Rig rig) {
     private static final int ROWS = Sizes.of(1_000_000, 160);
     private static final String UPDATES =
             String.format(Locale.ROOT, "%,d updates spread over %,d rows of ", ROWS / 10, ROWS);
+
+    /** Fails unless the table in the folder has each row of the load at its version. */
+    @FunctionalInterface
+    private interface Check {
+        void require(Path folder, Load load, LongToIntFunction version);
+    }
 
     void iceberg() {
         Side ours = updates(
@@ -37,6 +44,27 @@ record UpsertRaces(Rig rig) {
                         folder.toString()));
         ours.reportAgainst(merge, UPDATES + "Iceberg");
         ours.reportAgainst(streamerUpdates("COPY_ON_WRITE"), UPDATES + "Iceberg");
+    }
+
+    void history() {
+        Side ours = updates(
+                "Lakeward",
+                rig.load("ours_history", Shape.CDC, 1, 2, ROWS),
+                this::checkHistory,
+                (folder, load) -> Launch.submit(folder, "iceberg"),
+                "ingest.format=iceberg",
+                "ingest.op=history");
+        Side merge = updates(
+                "MERGE INTO",
+                rig.load("merge_history", Shape.CDC, 1, 2, ROWS),
+                this::checkHistory,
+                (folder, load) -> Launch.peer(
+                        folder,
+                        HandWrittenHistory.class,
+                        rig.stage().broker().address(),
+                        load.topic(),
+                        folder.toString()));
+        ours.reportAgainst(merge, UPDATES + "a history");
     }
 
     void hudi(String type) {
@@ -79,15 +107,26 @@ record UpsertRaces(Rig rig) {
                         hudiSettings()));
     }
 
+    private Side updates(
+            String name, String topic, String format, BiFunction<Path, Load, Child> process, String... settings) {
+        Load load = rig.load(topic.toLowerCase(Locale.ROOT), Shape.AVRO, 1, 2, ROWS);
+        return updates(
+                name,
+                load,
+                (folder, unused, version) -> rig.checker().check(folder, load, format, version),
+                process,
+                settings);
+    }
+
     /**
      * A side fills its table once, and each timed run begins from a copy of that. It has a topic of its own, because a
      * first run would read any updates that are there.
      */
     private Side updates(
-            String name, String topic, String format, BiFunction<Path, Load, Child> process, String... settings) {
-        Load load = rig.load(topic.toLowerCase(Locale.ROOT), Shape.AVRO, 1, 2, ROWS);
+            String name, Load load, Check check, BiFunction<Path, Load, Child> process, String... settings) {
         Path folder = rig.configure(load, settings);
-        Side.Run filling = rig.run(folder, load, format, () -> process.apply(folder, load));
+        Side.Run filling = new Side.Run(Rig.seconds(() -> process.apply(folder, load)), Rig.bytes(folder));
+        check.require(folder, load, id -> 0);
         Rig.report(
                 "  %s, %,d upserts into the empty table: %.2f s, %,d kB",
                 name, ROWS, filling.seconds(), filling.bytes() / 1000);
@@ -105,9 +144,13 @@ record UpsertRaces(Rig rig) {
                 FileUtils.copyDirectory(filled, folder.toFile());
             });
             double seconds = Rig.seconds(() -> process.apply(folder, load));
-            rig.checker().check(folder, load, format, UpsertRaces::version);
+            check.require(folder, load, UpsertRaces::version);
             return new Side.Run(seconds, Rig.bytes(folder));
         });
+    }
+
+    private void checkHistory(Path folder, Load load, LongToIntFunction version) {
+        rig.checker().checkHistory(rig.icebergRows(folder, load.topic()), load, version);
     }
 
     /** A tenth of the rows are updated. Sixteen ids in a row reach all the days. */
