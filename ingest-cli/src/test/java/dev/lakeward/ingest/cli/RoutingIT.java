@@ -264,6 +264,53 @@ class RoutingIT {
         lake.sendText("t", "junk", "junk", "{'type':'a'}").run().fails("2 of the batch's 3 records are bad");
     }
 
+    @Test
+    void twoTopicsNeverShareATableThatTheirValuesName() {
+        lake.common("ingest.route.by=type", "ingest.route.table=kind_{value}");
+        for (String table : List.of("a", "b")) {
+            lake.table(table).sendText(table, "{'type':'x','id':'" + table + "'}", "{'id':'none'}");
+        }
+        lake.run().succeeds();
+        lake.run().succeeds();
+
+        assertThat(Stream.of("a", "b", "kind_x").flatMap(table -> lake.read(table, "id").stream()))
+                .containsExactlyInAnyOrder("a", "b", "none", "none");
+    }
+
+    @Test
+    void timeGoesOnForAQuietTableWhenAHeaderGivesTheValue() {
+        Schema row = Records.schema("at string");
+        lake.table(
+                "t",
+                "ingest.source=avro",
+                "ingest.route.by=header:kind",
+                "ingest.partition.done.time=at",
+                "ingest.partition.done.delay=0s");
+        Stack.BROKER.send(Stream.of(new ProducerRecord<>(
+                lake.topic("t"),
+                0,
+                (byte[]) null,
+                lake.avro("t", row, "2024-03-01T12:00:00Z"),
+                List.of(new RecordHeader("kind", "a".getBytes(UTF_8))))));
+        lake.run().succeeds();
+
+        lake.run("wait", "--until", "2024-03-01T11:00:00Z", "--timeout", "1s").succeeds();
+    }
+
+    @Test
+    void aRoutedTablesFileIsRefusedWhereItWouldLeakOrLoseRecords() {
+        lake.table("t", "ingest.source=debezium", "ingest.route.by=region");
+        new Changes(lake, "t", "id int", "region string", "card string")
+                .create(1, "eu", "secret")
+                .send();
+        String file = lake.db + "_t_eu_config.properties";
+
+        lake.write(file, "ingest.columns.drop=card");
+        lake.run("check").fails("other tables may set its records aside");
+        lake.write(file, "ingest.op=insert");
+        lake.run("check").fails("would lack its deletes");
+    }
+
     private boolean hasRows(String table, int count) {
         return IcebergTables.HIVE.session(lake).catalog().tableExists(lake.name(table))
                 && lake.read(table, "id").size() == count;

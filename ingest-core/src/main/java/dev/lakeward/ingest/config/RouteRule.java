@@ -59,6 +59,11 @@ public record RouteRule(String by, String template, int mostTables) implements S
         return header().isPresent() ? Optional.empty() : Optional.of(by);
     }
 
+    /** Whether the path names where a change of Debezium's was made. */
+    public static boolean isOfSource(List<String> path) {
+        return String.join(".", path).matches("(?i)source\\.(db|schema|table|collection|name)");
+    }
+
     /** The paths of the fields that the value is made of. */
     public List<List<String>> paths() {
         return sql().map(SqlText::pathsOf)

@@ -87,8 +87,8 @@ public final class Services implements AutoCloseable {
                                 .toList(),
                 new Routers.Job() {
                     @Override
-                    public boolean isTaken(TableName name) {
-                        return reloads.isTaken(name);
+                    public boolean claim(TableName name, TableName home) {
+                        return reloads.claim(name, home);
                     }
 
                     @Override

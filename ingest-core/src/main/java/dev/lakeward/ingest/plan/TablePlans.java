@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.plan;
 
+import dev.lakeward.ingest.config.RouteConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.position.Facts;
 import dev.lakeward.ingest.position.Position;
@@ -131,6 +132,11 @@ public final class TablePlans {
 
     /** Whether some rule keeps values of the records out of the table. */
     public boolean hideValues() {
+        // A routed table that has taken a rule back still meets the records of other tables.
+        RouteConfig routing = config.routing();
+        if (routing != null && routing.home().decode().rules().columns().hideValues()) {
+            return true;
+        }
         return config.decode().rules().columns().mayHideValues() && privateColumns.hideValues(fields());
     }
 }

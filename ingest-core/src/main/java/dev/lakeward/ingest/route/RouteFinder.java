@@ -9,6 +9,7 @@ import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
+import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.state.RouteLog;
 import dev.lakeward.ingest.util.Log;
@@ -16,7 +17,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 
 /** The home table's work of giving each new value its table, before it passes that value's first record. */
@@ -81,6 +84,18 @@ final class RouteFinder {
         }
     }
 
+    /** The names that have a table, and those of the pieces' values that would get one. */
+    Set<String> namesWithTables(List<Split.Piece> pieces, Topics topics) {
+        List<Candidate> candidates = pieces.stream()
+                .flatMap(piece -> piece.contents().values().values().stream()
+                        .filter(seen -> !seen.value().isEmpty())
+                        .map(seen -> new Candidate(seen, piece.range().partition())))
+                .toList();
+        return Stream.concat(routes().stream(), newRoutes(candidates, Position.of(topics, Map.of())).stream())
+                .map(route -> RouteRule.namePart(route.value()))
+                .collect(toCollection(HashSet::new));
+    }
+
     /** Has the job start the tables that it may not know of. */
     void startTables() {
         if (started < routes().size()) {
@@ -118,7 +133,7 @@ final class RouteFinder {
             long offset = candidate.seen().first();
             routing.rule()
                     .tableOf(value)
-                    .filter(name -> !job.isTaken(name))
+                    .filter(name -> job.claim(name, routing.home().name()))
                     .ifPresentOrElse(
                             name -> more.add(new Route(
                                     name, value, start, new OffsetRange(candidate.partition(), offset, offset + 1))),

@@ -178,9 +178,8 @@ final class RoutePlanner {
         List<String> fixed = ListUtils.union(home.target().write().key(), List.of("_kafka_key", Topics.COLUMN));
         boolean isFixed = !rule.paths().isEmpty()
                 && rule.paths().stream()
-                        .map(path -> String.join(".", path))
-                        .allMatch(path -> path.matches("(?i)source\\.(db|schema|table|collection|name)")
-                                || ColumnPaths.covers(fixed, path));
+                        .allMatch(path ->
+                                RouteRule.isOfSource(path) || ColumnPaths.covers(fixed, String.join(".", path)));
         return decode.isDebezium() && !isFixed;
     }
 

@@ -69,7 +69,7 @@ final class RouteReader {
         }
     }
 
-    /** The time of the record that was just read, in epoch microseconds. */
+    /** The time of the record that was just read, in epoch microseconds. It throws as {@link #read} does. */
     @Nullable
     Long timeOf(KafkaRecord record) {
         if (eventTime == null) {
@@ -77,7 +77,12 @@ final class RouteReader {
         }
         try {
             return (Long) eventTime.apply(this::orNull).value();
-        } catch (BadValue | UnknownSchema e) {
+        } catch (UnknownSchema e) {
+            if (!spec.unusable().containsKey(e.ref())) {
+                throw e;
+            }
+            return null;
+        } catch (BadValue e) {
             return null;
         }
     }

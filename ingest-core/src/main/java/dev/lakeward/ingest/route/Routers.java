@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class Routers implements AutoCloseable {
     /** What routing needs of the job. */
     public interface Job {
-        /** Whether a value must not make a table of this name, because the configuration has given it to another. */
-        boolean isTaken(TableName name);
+        /** Reserves the name for a table of this home table, and returns false if another table has it. */
+        boolean claim(TableName name, TableName home);
 
         /** Starts the tables of this home table that are not running yet. */
         void startRoutedTables(TableName home);

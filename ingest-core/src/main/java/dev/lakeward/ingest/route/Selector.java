@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the {@link RouteRule#namePart} of a routed table; null for the home table
  * @param onlyValue the one value that the table takes, since its keys would meet those of another; null if it takes all of its name
+ * @param tooLate the names whose records the home table cannot take, because their later versions go to another table
  * @param starts the offset in each partition from which a routed table has its records, by its name
  */
 record Selector(
@@ -38,9 +39,11 @@ record Selector(
         @Nullable String onlyValue,
         boolean followsKeys,
         boolean hasChanges,
+        Set<String> tooLate,
         Map<String, Map<Integer, Long>> starts)
         implements Serializable {
-    static Selector of(TableConfig table, List<Route> routes, Topics topics, Set<Integer> partitions) {
+    static Selector of(
+            TableConfig table, List<Route> routes, Topics topics, Set<Integer> partitions, Set<String> tooLate) {
         Optional<Route> own = table.route();
         Map<String, Map<Integer, Long>> starts = new HashMap<>();
         for (Route route : own.map(List::of).orElse(routes)) {
@@ -55,6 +58,7 @@ record Selector(
                 own.filter(route -> mode.looksUpKeys()).map(Route::value).orElse(null),
                 mode.replacesRows(),
                 table.hasChangeColumns(),
+                tooLate,
                 starts);
     }
 
@@ -116,6 +120,11 @@ record Selector(
                 return null;
             }
             return hasChanges ? record.with(new RouteMark.Elsewhere()) : record;
+        }
+        if (tooLate.contains(nameOfValue)) {
+            return record.with(
+                    new RouteMark.Refused(
+                            "its value could not be read in time to give it a table, and later records of its key go to that table (have the producer send it again)"));
         }
         if (onlyValue != null && !onlyValue.equals(destination.value())) {
             return record.with(new RouteMark.Refused("its value " + BadValue.quote(String.valueOf(destination.value()))

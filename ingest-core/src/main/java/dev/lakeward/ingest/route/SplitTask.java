@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lakeward.ingest.compat.Shuffle;
 import dev.lakeward.ingest.config.RouteRule;
+import dev.lakeward.ingest.decode.common.UnknownSchema;
 import dev.lakeward.ingest.plan.SchemaLookup;
 import dev.lakeward.ingest.position.Progress;
 import dev.lakeward.ingest.row.KafkaRecord;
@@ -129,6 +130,8 @@ final class SplitTask implements Iterator<Shuffle.Chunk> {
             if (time != null && time > latest && !Progress.isFarAhead(time, startMillis)) {
                 latest = time;
             }
+        } catch (UnknownSchema e) {
+            needs.schemas().add(e.ref());
         } catch (RecordSql.Unresolved e) {
             needs.sql().add(e.request());
         }

@@ -116,7 +116,7 @@ public final class TableRoute implements AutoCloseable {
     public Predicate<KafkaRecord> ownRecords(TopicState topic) {
         Function<KafkaRecord, Destination> reader = newPlanner(topic).reader();
         BiFunction<KafkaRecord, Destination, @Nullable KafkaRecord> select =
-                selector(topic.topics(), topic.latest().keySet()).open();
+                selector(topic.topics(), topic.latest().keySet(), List.of()).open();
         return record -> {
             KafkaRecord selected = select.apply(record, reader.apply(record));
             return selected != null && !(selected.mark() instanceof RouteMark.Refused);
@@ -142,9 +142,10 @@ public final class TableRoute implements AutoCloseable {
     public JavaRDD<InternalRow> pick(JavaRDD<InternalRow> letters, TopicState topic) {
         RoutePlanner planner = newPlanner(topic);
         List<OffsetRange> unknownRanges = Collections.nCopies(letters.getNumPartitions(), new OffsetRange(0, 0, 0));
-        Split.of(letters, unknownRanges, planner).shuffle().close();
+        Split split = Split.of(letters, unknownRanges, planner);
+        split.shuffle().close();
         RouteSpec spec = planner.spec();
-        Selector selector = selector(topic.topics(), topic.latest().keySet());
+        Selector selector = selector(topic.topics(), topic.latest().keySet(), split.pieces());
         return Rdds.map(letters, rows -> {
             RouteReader reader = new RouteReader(spec);
             BiFunction<KafkaRecord, Destination, @Nullable KafkaRecord> select = selector.open();
@@ -185,13 +186,20 @@ public final class TableRoute implements AutoCloseable {
     }
 
     private Share share(SharedTopic topic, List<OffsetRange> ranges, Topics topics, Cluster spark) {
+        List<Split.Piece> pieces = topic.pieces().piecesOf(ranges);
         Selector selector =
-                selector(topics, ranges.stream().map(OffsetRange::partition).collect(toSet()));
-        return Share.of(spark.session().sparkContext(), ranges, topic.pieces().piecesOf(ranges), selector);
+                selector(topics, ranges.stream().map(OffsetRange::partition).collect(toSet()), pieces);
+        return Share.of(spark.session().sparkContext(), ranges, pieces, selector);
     }
 
-    private Selector selector(Topics topics, Set<Integer> partitions) {
-        return Selector.of(config, finder.routes(), topics, partitions);
+    private Selector selector(Topics topics, Set<Integer> partitions, List<Split.Piece> pieces) {
+        boolean isHomeOfKeys = config.isHomeTable() && config.target().write().looksUpKeys();
+        return Selector.of(
+                config,
+                finder.routes(),
+                topics,
+                partitions,
+                isHomeOfKeys ? finder.namesWithTables(pieces, topics) : Set.of());
     }
 
     private RoutePlanner newPlanner(TopicState topic) {

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class SelectorTest {
@@ -22,8 +23,9 @@ class SelectorTest {
             NAMES.stream()
                     .filter(name -> random.nextBoolean())
                     .forEach(name -> starts.put(name, Map.of(0, random.nextLong(10), 1, random.nextLong(10))));
-            List<Selector> tables = new ArrayList<>(List.of(new Selector(null, null, false, false, starts)));
-            starts.forEach((name, start) -> tables.add(new Selector(name, null, false, false, Map.of(name, start))));
+            List<Selector> tables = new ArrayList<>(List.of(new Selector(null, null, false, false, Set.of(), starts)));
+            starts.forEach(
+                    (name, start) -> tables.add(new Selector(name, null, false, false, Set.of(), Map.of(name, start))));
 
             for (String value : Arrays.asList("a", "A", "b", "c", "d", null)) {
                 KafkaRecord record =

@@ -55,6 +55,9 @@ public final class Reloads {
     /** The names of all tables that the configuration has had, as their files spell them. */
     private final Set<String> takenNames = ConcurrentHashMap.newKeySet();
 
+    /** The home table that has reserved each name. */
+    private final Map<String, TableName> claims = new ConcurrentHashMap<>();
+
     private Map<TableName, TableSetup> inForce;
 
     /** What the last reading said about each table that it could speak for. An empty value says that the table is not wanted. */
@@ -140,9 +143,11 @@ public final class Reloads {
         return requireNonNull(routed.get(home.folded())).foresee(route);
     }
 
-    /** Whether another table has this name, or would share its file with a table of this name. Any thread may ask. */
-    public boolean isTaken(TableName name) {
-        return takenNames.contains(folded(TableFiles.stem(name)));
+    /** Reserves the name for a routed table. It fails if another table has the name, or would share its file. Any thread may call it. */
+    public boolean claim(TableName name, TableName home) {
+        String stem = folded(TableFiles.stem(name));
+        return !takenNames.contains(stem)
+                && claims.computeIfAbsent(stem, unused -> home.folded()).equals(home.folded());
     }
 
     /** While the configuration is refused no edit applies, and a table must not go on storing what an edit would hide. */

@@ -2,6 +2,7 @@ package dev.lakeward.ingest.config.load;
 
 import dev.lakeward.ingest.compat.SqlText;
 import dev.lakeward.ingest.config.ColumnRules;
+import dev.lakeward.ingest.config.DecodeConfig;
 import dev.lakeward.ingest.config.RouteRule;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.config.spec.Section;
@@ -68,7 +69,7 @@ final class RouteSettings {
         values.entry(NAMES_OF_ONE_TABLE)
                 .ifPresent(entry -> values.problem(entry.problem(
                         "every routed table would get this name; remove it, and name them with ingest.route.table")));
-        refusePrivateFields(values, rule, home.decode().rules().columns());
+        refusePrivateFields(values, rule, home.decode());
         return Optional.of(rule);
     }
 
@@ -92,13 +93,36 @@ final class RouteSettings {
         }
     }
 
+    /** The home table's rules decide which records reach a routed table, and which of them other tables see. */
+    static void refuseUnsafeRules(Values values, TableConfig routed, TableConfig home) {
+        if (routed.decode().rules().columns().hideValues()
+                && !home.decode().rules().columns().hideValues()) {
+            values.problem(
+                    "the table has private columns, and other tables may set its records aside as dead letters; move the rule to the file of "
+                            + home.name() + ", with ? after a field that may not exist yet");
+        }
+        if (home.decode().isDebezium()
+                && home.target().write().replacesRows()
+                && !routed.target().write().replacesRows()) {
+            values.problem(
+                    "the table is routed from the mirror " + home.name()
+                            + ", so as a log it would lack its deletes; remove ingest.op, and route a log from a file of its own");
+        }
+    }
+
     /** Table names show the values to anyone who can list the tables. */
-    private static void refusePrivateFields(Values values, RouteRule rule, ColumnRules columns) {
+    private static void refusePrivateFields(Values values, RouteRule rule, DecodeConfig decode) {
+        ColumnRules columns = decode.rules().columns();
+        List<String> hidden = ListUtils.union(columns.masks(), columns.drop());
         for (List<String> parts : rule.paths()) {
-            String path = columns.columnOf(String.join(".", parts));
+            boolean isInImage = decode.isDebezium() && StringUtils.equalsAnyIgnoreCase(parts.get(0), "before", "after");
+            String path = columns.columnOf(
+                    String.join(".", isInImage && parts.size() > 1 ? parts.subList(1, parts.size()) : parts));
             boolean isLeftOut =
                     !columns.keep().isEmpty() && !ColumnPaths.covers(columns.keep(), path) && !path.startsWith("_");
-            boolean isHidden = ColumnPaths.covers(ListUtils.union(columns.masks(), columns.drop()), path);
+            boolean isWholeRow = isInImage && parts.size() == 1;
+            boolean isHidden = ColumnPaths.covers(hidden, path)
+                    || hidden.stream().anyMatch(field -> isWholeRow || ColumnPaths.covers(List.of(path), field));
             if ((isHidden || isLeftOut) && !ColumnPaths.covers(columns.cleared(), path)) {
                 values.refuse(
                         BY,

@@ -84,6 +84,7 @@ final class TableReader {
     private TableConfig withRouting(TableConfig config, @Nullable RouteConfig routing) {
         if (routing != null) {
             RouteSettings.refuseOwnSource(values, config, routing.home());
+            RouteSettings.refuseUnsafeRules(values, config, routing.home());
             return config.withRouting(routing);
         }
         return RouteSettings.read(values, config)

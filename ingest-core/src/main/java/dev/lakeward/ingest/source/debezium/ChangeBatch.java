@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.source.debezium;
 
+import dev.lakeward.ingest.config.RouteConfig;
+import dev.lakeward.ingest.config.RouteRule;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.mode.Changes;
 import dev.lakeward.ingest.plan.BatchPlan;
@@ -30,8 +32,12 @@ final class ChangeBatch implements SourceBatch {
 
     @Override
     public RecordReader.Factory readers(BatchPlan plan) {
+        RouteConfig routing = config.routing();
         ChangeContext context = new ChangeContext(
-                config.target().write().snapshotsRemove(), position.facts().hasOtherKafkaKeys(), keepsEarlierDefaults);
+                config.target().write().snapshotsRemove(),
+                position.facts().hasOtherKafkaKeys(),
+                keepsEarlierDefaults,
+                routing != null && routing.rule().paths().stream().anyMatch(RouteRule::isOfSource));
         return (decoder, out) -> new ChangeReader(decoder, plan, context, out);
     }
 

@@ -7,6 +7,8 @@ import java.io.Serializable;
  *
  * @param snapshotsRemove whether the end of a snapshot removes the rows that it did not see
  * @param hasOtherKafkaKeys whether the topic is known to have a lone Kafka key that is not its row's key
+ * @param isRoutedBySource whether the table has only the changes of some of its topic's source tables
  */
-record ChangeContext(boolean snapshotsRemove, boolean hasOtherKafkaKeys, boolean keepsEarlierDefaults)
+record ChangeContext(
+        boolean snapshotsRemove, boolean hasOtherKafkaKeys, boolean keepsEarlierDefaults, boolean isRoutedBySource)
         implements Serializable {}

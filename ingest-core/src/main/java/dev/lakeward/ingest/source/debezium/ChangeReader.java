@@ -14,6 +14,7 @@ import dev.lakeward.ingest.row.RouteMark;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.row.UnchangedValues;
 import dev.lakeward.ingest.row.VersionColumns;
+import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.RowCheck;
 import dev.lakeward.ingest.sink.TableLayout;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns Debezium's records into changes, each under the identity that its Kafka key gives it. One per task. */
 final class ChangeReader implements RecordReader {
+    /** The field by which Debezium's topic router names a key's source table. */
+    private static final String ROUTER_KEY = "__dbz__physicalTableIdentifier";
+
     private final RecordDecoder decoder;
     private final ChangeContext context;
     private final TableLayout layout;
@@ -228,6 +232,10 @@ final class ChangeReader implements RecordReader {
         try {
             KafkaKeys.Key key = rows.keys().of(record);
             KafkaKeys.Shape shape = key.shape();
+            // Every routed table gets the tombstone, and another source table may have the same key.
+            if (context.isRoutedBySource() && !ColumnPaths.covers(shape.fit().kafkaKey(), ROUTER_KEY)) {
+                return;
+            }
             boolean needsLookUp = !shape.fit().onlyInTableKey().isEmpty();
             if (followsItsDelete && (needsLookUp || shape.isBare() || !shape.isTyped())) {
                 return;
@@ -251,7 +259,7 @@ final class ChangeReader implements RecordReader {
             }
             emit(needsLookUp ? delete.get() : checked(delete.get()), record);
         } catch (BadValue e) {
-            if (e.isTableFault() || !followsItsDelete) {
+            if (e.isTableFault() || (!followsItsDelete && !context.isRoutedBySource())) {
                 throw EventRows.unusableTombstone(e);
             }
         }

@@ -24,7 +24,10 @@ class RouteSettingsTest {
         ingest.route.by=lower(type                          | ingest.route.by
         ingest.route.by=email;ingest.columns.drop=email     | would show values of email
         ingest.route.by=user.mail;ingest.columns.keep=id    | would show values of user.mail
-        ingest.route.by=type;hoodie.datasource.hive_sync.table=t | every routed table would get this name
+        ingest.route.by=after.email;ingest.source=debezium;ingest.columns.drop=email | would show values of email
+            ingest.route.by=string(after);ingest.source=debezium;ingest.columns.drop=email | would show values of after
+            ingest.route.by=user['mail'];ingest.columns.drop=user.mail | would show values of user
+            ingest.route.by=type;hoodie.datasource.hive_sync.table=t | every routed table would get this name
         """)
     void aRuleThatCannotWorkIsRefused(String lines, String problem) {
         assertThat(new Folder(path).setup(lines.split(";")).problems()).anyMatch(text -> text.contains(problem));
@@ -45,5 +48,21 @@ class RouteSettingsTest {
                 .rule();
 
         assertThat(rule.tableOf(value).map(TableName::toString)).isEqualTo(Optional.ofNullable(name));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    type         | ingest.columns.rename=kind:type | true
+    type         | ingest.columns.rename=a:b       | false
+    payload.kind | ingest.columns.json=payload     | true
+    type         | ingest.columns.json=payload     | false
+    string(at)   | ingest.timezone=Asia/Tokyo      | true
+    """)
+    void whateverChangesARecordsValueIsFixed(String by, String line, boolean changesValues) {
+        Folder folder = new Folder(path);
+        String before = folder.table("ingest.route.by=" + by).routing().fixedSettings();
+        String after = folder.table("ingest.route.by=" + by, line).routing().fixedSettings();
+
+        assertThat(!after.equals(before)).isEqualTo(changesValues);
     }
 }
