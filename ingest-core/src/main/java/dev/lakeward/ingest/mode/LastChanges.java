@@ -12,60 +12,106 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.io.WritableUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a table with versions remembers of a key beside its rows. This is a stored format.
  *
- * @param rows the stamps of its last stored row and of its last change with a row, which is a later one if it changed nothing; or none
+ * @param repeats the changes that no row tells of, because they changed nothing
  * @param deletes its last delete, and each with which a Kafka partition begins. No stored row has one that came before the row that it ends.
+ * @param hasGap whether some repeats between the first and the second are forgotten
  */
-record LastChanges(List<Stamp> rows, List<Stamp> deletes) {
-    private static final char FORMAT = 'v';
+record LastChanges(List<Repeat> repeats, List<Stamp> deletes, boolean hasGap) {
+    static final int MOST_REPEATS = 32;
+
+    private static final char FORMAT = 'r';
+
+    /** A change that had the values of an earlier version. If a late change comes between the two, it begins a version after all. */
+    record Repeat(Stamp version, Stamp stamp) {}
 
     static LastChanges of(byte @Nullable [] bytes) {
         return requireNonNullElse(
-                VersionBytes.unpack(FORMAT, bytes, in -> new LastChanges(read(in), read(in))),
-                new LastChanges(List.of(), List.of()));
+                VersionBytes.unpack(FORMAT, bytes, LastChanges::read), new LastChanges(List.of(), List.of(), false));
     }
 
-    static LastChanges among(List<Version> oldestFirst, List<VersionedMode.Span> kept) {
-        Stamp row = null;
+    /** What is to be remembered once these changes, which include the remembered ones, have made these rows. */
+    LastChanges after(List<Version> oldestFirst, List<VersionedMode.Span> kept) {
+        List<Repeat> all = repeatsAmong(oldestFirst, kept);
+        if (all.size() <= MOST_REPEATS) {
+            return new LastChanges(all, deletesAmong(oldestFirst), hasGap && all.size() > 1);
+        }
+        List<Repeat> last = all.subList(all.size() - MOST_REPEATS + 1, all.size());
+        return new LastChanges(ListUtils.union(all.subList(0, 1), last), deletesAmong(oldestFirst), true);
+    }
+
+    /** The changes among which forgotten repeats may stand. */
+    List<Version> inGap(List<Version> oldestFirst) {
+        if (!hasGap) {
+            return List.of();
+        }
+        return oldestFirst.stream()
+                .dropWhile(change ->
+                        !change.stamp().record().equals(repeats.get(0).stamp().record()))
+                .takeWhile(change ->
+                        !change.stamp().record().equals(repeats.get(1).stamp().record()))
+                .toList();
+    }
+
+    byte[] toBytes() {
+        return VersionBytes.pack(FORMAT, out -> {
+            WritableUtils.writeVInt(out, repeats.size());
+            for (Repeat repeat : repeats) {
+                repeat.version().write(out);
+                repeat.stamp().write(out);
+            }
+            WritableUtils.writeVInt(out, deletes.size());
+            for (Stamp delete : deletes) {
+                delete.write(out);
+            }
+            out.writeBoolean(hasGap);
+        });
+    }
+
+    private static LastChanges read(DataInput in) throws IOException {
+        List<Repeat> repeats = new ArrayList<>();
+        for (int left = WritableUtils.readVInt(in); left > 0; left--) {
+            repeats.add(new Repeat(Stamp.read(in), Stamp.read(in)));
+        }
+        List<Stamp> deletes = new ArrayList<>();
+        for (int left = WritableUtils.readVInt(in); left > 0; left--) {
+            deletes.add(Stamp.read(in));
+        }
+        return new LastChanges(repeats, deletes, in.readBoolean());
+    }
+
+    private static List<Repeat> repeatsAmong(List<Version> oldestFirst, List<VersionedMode.Span> kept) {
+        List<Repeat> repeats = new ArrayList<>();
+        int begun = 0;
+        for (Version change : oldestFirst) {
+            if (begun < kept.size() && kept.get(begun).stamp().equals(change.stamp())) {
+                begun++;
+            } else if (begun > 0 && !change.isDelete()) {
+                repeats.add(new Repeat(kept.get(begun - 1).stamp(), change.stamp()));
+            }
+        }
+        return repeats;
+    }
+
+    private static List<Stamp> deletesAmong(List<Version> oldestFirst) {
         Stamp lastDelete = null;
         List<Stamp> deletes = new ArrayList<>();
         Set<Integer> partitions = new HashSet<>();
         for (Version change : oldestFirst) {
             boolean beginsPartition = partitions.add(change.stamp().partition());
-            if (!change.isDelete()) {
-                row = change.stamp();
-            } else if (beginsPartition) {
+            if (change.isDelete() && beginsPartition) {
                 deletes.add(change.stamp());
-            } else {
+            } else if (change.isDelete()) {
                 lastDelete = change.stamp();
             }
         }
         Optional.ofNullable(lastDelete).ifPresent(deletes::add);
-        return new LastChanges(
-                row == null ? List.of() : List.of(kept.get(kept.size() - 1).stamp(), row), deletes);
-    }
-
-    byte[] toBytes() {
-        return VersionBytes.pack(FORMAT, out -> {
-            for (List<Stamp> stamps : List.of(rows, deletes)) {
-                WritableUtils.writeVInt(out, stamps.size());
-                for (Stamp stamp : stamps) {
-                    stamp.write(out);
-                }
-            }
-        });
-    }
-
-    private static List<Stamp> read(DataInput in) throws IOException {
-        List<Stamp> stamps = new ArrayList<>();
-        for (int left = WritableUtils.readVInt(in); left > 0; left--) {
-            stamps.add(Stamp.read(in));
-        }
-        return stamps;
+        return deletes;
     }
 }

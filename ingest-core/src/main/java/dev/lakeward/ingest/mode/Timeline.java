@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.mode;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.mode.VersionedMode.Span;
 import dev.lakeward.ingest.order.KeyGroups;
@@ -7,16 +9,21 @@ import dev.lakeward.ingest.order.Recollection;
 import dev.lakeward.ingest.order.Sequencer;
 import dev.lakeward.ingest.order.Stamp;
 import dev.lakeward.ingest.order.Version;
+import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.row.VersionColumns;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -55,9 +62,12 @@ final class Timeline implements KeyGroups.Fold {
         List<Object[]> fresh = new ArrayList<>();
         rows.forEachRemaining(row -> (layout.isStored(row) ? stored : fresh).add(row));
         byte[] remembered = memory.recall();
-        List<Version> changes = order.inOrder(known(stored, LastChanges.of(remembered)), fresh);
+        LastChanges before = LastChanges.of(remembered);
+        List<Version> known = known(stored, before);
+        List<Version> changes = order.inOrder(known, fresh);
         List<Span> spans = keeper.keep(changes);
-        byte[] last = LastChanges.among(changes, spans).toBytes();
+        requireNoNewEndAmong(before.inGap(changes), known, spans);
+        byte[] last = before.after(changes, spans).toBytes();
         if (!Arrays.equals(last, remembered)) {
             memory.remember(last, Long.MAX_VALUE);
         }
@@ -74,17 +84,39 @@ final class Timeline implements KeyGroups.Fold {
             }
             Stamp stamp = Stamp.of((byte[]) row[version]);
             known.add(new Version(stamp, row.clone()));
-            // The key had these values until its last change at least, so an older one that comes late or again must
-            // not undo them.
-            if (!last.rows().isEmpty() && last.rows().get(0).record().equals(stamp.record())) {
-                known.add(new Version(last.rows().get(1), row.clone()));
-            }
+            // The key had these values at each repeat, so an older change that comes late or again must not undo them.
+            last.repeats().stream()
+                    .filter(repeat -> repeat.version().record().equals(stamp.record()))
+                    .forEach(repeat -> known.add(new Version(repeat.stamp(), row.clone())));
             if (row[endedBy] != null) {
                 known.add(new Version(Stamp.of((byte[]) row[endedBy]), null));
             }
         }
         last.deletes().forEach(delete -> known.add(new Version(delete, null)));
         return known;
+    }
+
+    /** A forgotten repeat may have brought back the version that a late change ends. */
+    private static void requireNoNewEndAmong(List<Version> gap, List<Version> known, List<Span> spans) {
+        if (gap.isEmpty()) {
+            return;
+        }
+        Set<List<Long>> ends = spans.stream()
+                .flatMap(span -> Stream.of(span.stamp(), span.endedBy()))
+                .filter(Objects::nonNull)
+                .map(Stamp::record)
+                .collect(toCollection(HashSet::new));
+        known.forEach(change -> ends.remove(change.stamp().record()));
+        for (Version change : gap) {
+            if (ends.contains(change.stamp().record())) {
+                throw Failure.fault(
+                        "the change at partition "
+                                + Topics.partitionOf(change.stamp().partition())
+                                + " offset " + change.stamp().offset() + " comes after more than "
+                                + LastChanges.MOST_REPEATS
+                                + " later events of its key that changed nothing, so nothing tells how long its version lasted. Nothing was written; load a new table, or pass that record with --checkpoint");
+            }
+        }
     }
 
     private Object[] rowOf(Span span) {

@@ -16,9 +16,9 @@ class StoredStampsTest {
     void version1IsRead() {
         Stamp stamp = Stamp.of(HexFormat.of().parseHex("31" + STAMP));
         assertThat(stamp).usingRecursiveComparison().isEqualTo(new Stamp(7, 1, 2, 3, 4, new byte[] {5}));
-        assertThat(LastChanges.of(HexFormat.of().parseHex("76" + "02" + STAMP + STAMP + "01" + STAMP)))
+        assertThat(LastChanges.of(HexFormat.of().parseHex("72" + "01" + STAMP + STAMP + "01" + STAMP + "00")))
                 .usingRecursiveComparison()
-                .isEqualTo(new LastChanges(List.of(stamp, stamp), List.of(stamp)));
+                .isEqualTo(new LastChanges(List.of(new LastChanges.Repeat(stamp, stamp)), List.of(stamp), false));
     }
 
     @Test

@@ -2,6 +2,8 @@ package dev.lakeward.ingest.mode;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakeward.ingest.config.DebeziumConfig;
 import dev.lakeward.ingest.position.LogPosition;
@@ -28,7 +30,9 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.commons.collections4.ListUtils;
@@ -103,6 +107,39 @@ class VersionProperties {
         times.forEach(time -> run.send('u', (int) (time % 3), "v" + time, time, 0));
         run.read(run.topic, random, batch -> run.applyRows(batch, StructType.fromDDL("at timestamp")));
         run.source.assertIsIn(run.history, run.soft);
+    }
+
+    @Property(tries = 200, seed = "5")
+    void rankedRowsThatOftenChangeNothing(@ForAll long seed) {
+        Random random = new Random(seed);
+        VersionProperties run = start(PLAIN);
+        List<String> bodies =
+                random.ints(30, 0, 4).mapToObj(dice -> dice == 0 ? "a" : "b").toList();
+        List<Integer> times = IntStream.range(0, 30).boxed().collect(toCollection(ArrayList::new));
+        Collections.shuffle(times, random);
+        times.forEach(time -> run.send('u', 1, bodies.get(time), time + 1, 0));
+
+        run.read(run.topic, random, batch -> run.applyRows(batch, StructType.fromDDL("at timestamp")));
+        List<String> versions = IntStream.range(0, 30)
+                .filter(time -> time == 0 || !bodies.get(time).equals(bodies.get(time - 1)))
+                .mapToObj(time -> bodies.get(time) + "|" + (time + 1) * 1000)
+                .toList();
+        assertThat(run.history.select(List.of("body", "_valid_from"))).containsExactlyInAnyOrderElementsOf(versions);
+    }
+
+    @Example
+    void aLateChangeAmongForgottenEventsStopsTheTable() {
+        VersionProperties run = start(PLAIN);
+        StructType rank = StructType.fromDDL("at timestamp");
+        LongStream.rangeClosed(1, 100).forEach(time -> run.send('u', 1, "same", time * 10, 0));
+        run.applyRows(run.topic, rank);
+        run.applyRows(run.topic, rank);
+        run.applyRows(List.of(new Event('u', 1, "early", 5, 0, 100), new Event('u', 1, "late", 985, 0, 101)), rank);
+        assertThat(run.history.select(List.of("body", "_valid_from")))
+                .containsExactlyInAnyOrder("early|5000", "same|10000", "late|985000", "same|990000");
+
+        assertThatThrownBy(() -> run.applyRows(List.of(new Event('u', 1, "later", 55, 0, 102)), rank))
+                .hasMessageContainingAll("offset 102", "changed nothing");
     }
 
     private static VersionProperties start(StructType fields) {
