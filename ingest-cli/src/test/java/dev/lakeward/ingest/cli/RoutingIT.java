@@ -264,13 +264,18 @@ class RoutingIT {
         lake.sendText("t", "junk", "junk", "{'type':'a'}").run().fails("2 of the batch's 3 records are bad");
     }
 
-    @Test
-    void twoTopicsNeverShareATableThatTheirValuesName() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void twoTopicsNeverShareATableThatTheirValuesName(boolean areInTwoJobs) {
         lake.common("ingest.route.by=type", "ingest.route.table=kind_{value}");
         for (String table : List.of("a", "b")) {
             lake.table(table).sendText(table, "{'type':'x','id':'" + table + "'}", "{'id':'none'}");
+            if (areInTwoJobs) {
+                lake.run().succeeds();
+                lake.drop(table);
+            }
         }
-        lake.run().succeeds();
+        lake.table("a").table("b").run().succeeds();
         lake.run().succeeds();
 
         assertThat(Stream.of("a", "b", "kind_x").flatMap(table -> lake.read(table, "id").stream()))

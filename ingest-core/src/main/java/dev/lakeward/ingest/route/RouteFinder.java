@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 
@@ -61,12 +62,11 @@ final class RouteFinder {
     /** Stores a route for each new value of a batch that begins at the position, as far as there is room. The oldest values come first. */
     void find(List<Split.Piece> pieces, List<OffsetRange> ranges, Position from) {
         List<Candidate> candidates = pieces.stream()
-                .flatMap(piece -> piece.contents().values().values().stream()
-                        .filter(seen -> !seen.value().isEmpty()
-                                && ranges.stream()
-                                        .map(piece::partOf)
-                                        .anyMatch(part -> part.size() > 0 && seen.overlaps(part)))
-                        .map(seen -> new Candidate(seen, piece.range().partition())))
+                .flatMap(piece -> candidatesIn(
+                        piece,
+                        seen -> ranges.stream()
+                                .map(piece::partOf)
+                                .anyMatch(part -> part.size() > 0 && seen.overlaps(part))))
                 .toList();
         if (candidates.isEmpty()
                 && routes().isEmpty()
@@ -75,6 +75,9 @@ final class RouteFinder {
                     + routing.rule().by() + " yet, so all stay in this table; check its spelling");
         }
         for (List<Route> more = newRoutes(candidates, from); !more.isEmpty(); more = newRoutes(candidates, from)) {
+            if (!more.stream().map(Route::table).allMatch(log::reserve)) {
+                continue;
+            }
             long before = routes.number();
             log.add(routes, routing.fixedSettings(), more);
             routes = log.read();
@@ -87,9 +90,7 @@ final class RouteFinder {
     /** The names that have a table, and those of the pieces' values that would get one. */
     Set<String> namesWithTables(List<Split.Piece> pieces, Topics topics) {
         List<Candidate> candidates = pieces.stream()
-                .flatMap(piece -> piece.contents().values().values().stream()
-                        .filter(seen -> !seen.value().isEmpty())
-                        .map(seen -> new Candidate(seen, piece.range().partition())))
+                .flatMap(piece -> candidatesIn(piece, seen -> true))
                 .toList();
         return Stream.concat(routes().stream(), newRoutes(candidates, Position.of(topics, Map.of())).stream())
                 .map(route -> RouteRule.namePart(route.value()))
@@ -109,6 +110,12 @@ final class RouteFinder {
         List<Route> more = newRoutes(candidates, from);
         routes = new RouteLog.Routes(routes.number(), routes.settings(), ListUtils.union(routes.all(), more));
         return more;
+    }
+
+    private static Stream<Candidate> candidatesIn(Split.Piece piece, Predicate<Contents.Sighting> isWanted) {
+        return piece.contents().values().values().stream()
+                .filter(seen -> !seen.value().isEmpty() && isWanted.test(seen))
+                .map(seen -> new Candidate(seen, piece.range().partition()));
     }
 
     private List<Route> newRoutes(List<Candidate> candidates, Position from) {
@@ -133,7 +140,8 @@ final class RouteFinder {
             long offset = candidate.seen().first();
             routing.rule()
                     .tableOf(value)
-                    .filter(name -> job.claim(name, routing.home().name()))
+                    .filter(name ->
+                            log.mayName(name) && job.claim(name, routing.home().name()))
                     .ifPresentOrElse(
                             name -> more.add(new Route(
                                     name, value, start, new OffsetRange(candidate.partition(), offset, offset + 1))),

@@ -48,9 +48,14 @@ public final class RouteLog {
         }
     }
 
+    /** Version 1. */
+    private record Owner(int version, String home) {}
+
     private final NumberedFiles files;
+    private final String home;
 
     public RouteLog(Storage storage, String basePath, TableName home) {
+        this.home = home.folded().toString();
         this.files = new NumberedFiles(storage, new Path(storage.qualify(basePath), "_routes/" + home.folded()));
     }
 
@@ -71,6 +76,22 @@ public final class RouteLog {
         List<StoredRoute> all =
                 ListUtils.union(known.all(), more).stream().map(StoredRoute::of).toList();
         files.take(number, Json.write(new Document(VERSION, number, settings, all)));
+    }
+
+    /** Whether no other home table, of any job, has reserved the name. */
+    public boolean mayName(TableName table) {
+        return StateFiles.read(files.storage(), ownerFile(table), VERSION, Owner.class)
+                .map(owner -> owner.home().equals(home))
+                .orElse(true);
+    }
+
+    /** Returns false if another home table was first. */
+    public boolean reserve(TableName table) {
+        return files.storage().createOnce(ownerFile(table), Json.write(new Owner(VERSION, home))) || mayName(table);
+    }
+
+    private Path ownerFile(TableName table) {
+        return new Path(folder().getParent(), "_names/" + table.folded() + ".json");
     }
 
     private static Routes restore(Document stored) {
