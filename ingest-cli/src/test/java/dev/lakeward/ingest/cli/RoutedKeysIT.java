@@ -44,4 +44,54 @@ class RoutedKeysIT {
         assertThat(lake.read("t", "id")).containsExactly("4");
         assertThat(lake.letters("t", "\"offset\"")).containsExactly("2");
     }
+
+    @Test
+    void aTombstoneWhoseDeleteIsGoneIsBadWhereNothingNamesItsSourceTable() {
+        lake.table("t", "ingest.source=debezium", "ingest.route.by=source.table");
+        SourceTopic topic = new SourceTopic(lake, "t", "id int32");
+        topic.from("orders").create(1).create(2).deleteWithoutTombstone(1);
+        lake.run().succeeds();
+        topic.tombstone(1);
+        lake.run().succeeds();
+
+        topic.tombstone(2);
+        lake.run().fails(lake.name("t_orders"), "offset 4", "tombstone", "key.enforce.uniqueness");
+    }
+
+    @Test
+    void aNewTableKnowsTheDeletesThatCameBeforeItsValue() {
+        KeyedTopic changes = new KeyedTopic(lake, "c", 2);
+        KeyedTopic rows = new KeyedTopic(lake, "r", 2);
+        lake.common("ingest.route.by=v")
+                .table("c", "ingest.source=debezium")
+                .table("r", "ingest.source=avro", "ingest.key=id");
+        changes.at(0, 100).change('c', 9, "old", 1).change('d', 1, null, 20).send();
+        rows.at(0, 100).row(9, "old").tombstone(1).load();
+
+        changes.at(1, 10).change('c', 1, "late", 10).change('c', 2, "late", 11).send();
+        rows.at(1, 10).row(1, "late").row(2, "late").load();
+
+        assertThat(lake.read("c_late", "id")).containsExactly("2");
+        assertThat(lake.read("r_late", "id")).containsExactly("2");
+        lake.run("audit", "--tables", lake.name("c_late") + "," + lake.name("r_late"))
+                .succeeds();
+    }
+
+    @Test
+    void aRowThatMovesIsEndedInItsOldTableInEachMode() {
+        KeyedTopic topic = new KeyedTopic(lake, "all", 1);
+        lake.common("ingest.route.by=v", "ingest.source=debezium")
+                .table("h", topic.setting(), "ingest.op=history")
+                .table("s", topic.setting(), "ingest.deletes=soft")
+                .table("u", topic.setting(), "ingest.format=hudi");
+        topic.change('c', 1, "a", 1).change('c', 2, "a", 2).load();
+        topic.change('u', 1, "b", 3).load();
+
+        assertThat(lake.read("h_a", "id, _valid_to IS NULL")).containsExactlyInAnyOrder("1|false", "2|true");
+        assertThat(lake.read("h_b", "id, _valid_to IS NULL")).containsExactly("1|true");
+        assertThat(lake.read("s_a", "id, _deleted_at IS NULL")).containsExactlyInAnyOrder("1|false", "2|true");
+        assertThat(lake.read("s_b", "id, _deleted_at IS NULL")).containsExactly("1|true");
+        assertThat(lake.read("u_a", "id")).containsExactly("2");
+        assertThat(lake.read("u_b", "id")).containsExactly("1");
+    }
 }

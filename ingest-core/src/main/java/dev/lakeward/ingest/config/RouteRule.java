@@ -70,4 +70,9 @@ public record RouteRule(String by, String template, int mostTables) implements S
                 .orElseGet(() -> field().map(path -> List.of(path.split("\\.", -1))).stream()
                         .toList());
     }
+
+    /** Whether the value depends on a change's source table, so that two values' tables may have the same keys. */
+    public boolean readsSource() {
+        return paths().stream().anyMatch(RouteRule::isOfSource);
+    }
 }

@@ -69,6 +69,7 @@ final class RoutePlanner {
 
     private final RouteRule rule;
     private final TableConfig home;
+    private final Topics topics;
     private final DecodeConfig decode;
     private final SchemaSources sources;
     private final Supplier<SparkSession> session;
@@ -81,6 +82,7 @@ final class RoutePlanner {
     RoutePlanner(RouteConfig routing, Topics topics, SchemaSources sources, Supplier<SparkSession> session) {
         this.rule = routing.rule();
         this.home = routing.home();
+        this.topics = topics;
         this.sources = sources;
         this.session = session;
         boolean readsType = rule.paths().stream().anyMatch(path -> path.get(0).equalsIgnoreCase("_event_type"));
@@ -134,6 +136,8 @@ final class RoutePlanner {
         zero.keySet().removeIf(ref -> !ref.id().equals("0"));
         return new RouteSpec(
                 rule,
+                home.source().kafka(),
+                topics,
                 new KnownSchemas(texts, zero, decode, MAPPING),
                 Map.copyOf(unusable),
                 home.decode().rules().columns(),

@@ -10,6 +10,7 @@ import dev.lakeward.ingest.decode.common.UnknownSchema;
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.row.KafkaRecord;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,12 @@ final class RouteReader {
     private final @Nullable Function<Function<List<String>, Cell>, Cell> sql;
     private final @Nullable Function<Function<List<String>, Cell>, Cell> eventTime;
 
+    /** Null unless source tables with the same keys are told apart. */
+    private final @Nullable RecentDeletes deletes;
+
     RouteReader(RouteSpec spec) {
+        boolean needsDeletes = spec.appliesChanges() && spec.rule().readsSource();
+        this.deletes = needsDeletes ? new RecentDeletes(spec.kafka(), spec.topics()) : null;
         this.spec = spec;
         this.config = spec.known().config();
         this.fields = new RecordFields(spec);
@@ -52,7 +58,19 @@ final class RouteReader {
     Destination read(KafkaRecord record) {
         fields.turnTo(record);
         try {
-            return destination(valueOf(record));
+            Destination own = destination(valueOf(record));
+            if (deletes == null) {
+                return own;
+            }
+            if (!fields.isTombstone()) {
+                deletes.note(record, DELETE.equals(fields.operation()), own);
+                return own;
+            }
+            Optional<Destination> ofDelete = deletes.of(record, this::readEarlier);
+            fields.turnTo(record);
+            // A delete that went to all tables has done its work there.
+            return ofDelete.map(found -> found.isForAll() ? Destination.HOME : found)
+                    .orElse(own);
         } catch (UnknownSchema e) {
             String problem = spec.unusable().get(e.ref());
             if (problem == null) {
@@ -84,6 +102,13 @@ final class RouteReader {
             return null;
         } catch (BadValue e) {
             return null;
+        }
+    }
+
+    private void readEarlier(KafkaRecord record) {
+        fields.turnTo(record);
+        if (!fields.isTombstone()) {
+            read(record);
         }
     }
 

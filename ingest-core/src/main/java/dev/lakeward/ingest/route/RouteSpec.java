@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.route;
 
 import dev.lakeward.ingest.config.ColumnRules;
+import dev.lakeward.ingest.config.KafkaConfig;
 import dev.lakeward.ingest.config.RouteRule;
 import dev.lakeward.ingest.decode.KnownSchemas;
 import dev.lakeward.ingest.decode.common.SchemaRef;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 record RouteSpec(
         RouteRule rule,
+        KafkaConfig kafka,
+        Topics topics,
         KnownSchemas known,
         Map<SchemaRef, String> unusable,
         ColumnRules columns,

@@ -109,11 +109,16 @@ record Selector(
 
     private @Nullable KafkaRecord select(KafkaRecord record, Destination destination, String nameOfValue) {
         boolean hasBegun = name == null || isRouted(name, record.partition(), record.offset());
-        if (!hasBegun) {
-            return null;
-        }
         if (destination.problem() != null) {
-            return record.with(new RouteMark.Refused("nothing tells which table it is for: " + destination.problem()));
+            String why = "nothing tells which table it is for: " + destination.problem();
+            return hasBegun ? record.with(new RouteMark.Refused(why)) : null;
+        }
+        if (hasChanges
+                && followsKeys
+                && destination.changesAnyKey()
+                && record.value() == null
+                && nameOfValue.isEmpty()) {
+            return record.with(new RouteMark.Elsewhere());
         }
         if (!isOwn(nameOfValue, record.partition(), record.offset())) {
             if (!followsKeys || !destination.changesAnyKey()) {

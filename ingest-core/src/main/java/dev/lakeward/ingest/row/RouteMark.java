@@ -5,6 +5,6 @@ public sealed interface RouteMark {
     /** The record is a bad one, whatever it holds. */
     record Refused(String why) implements RouteMark {}
 
-    /** The record changes a row that is now another table's, so this table must not keep that row. */
+    /** The record deletes a row of any table, or changes one that is now another table's, so this table must not keep that row. */
     record Elsewhere() implements RouteMark {}
 }

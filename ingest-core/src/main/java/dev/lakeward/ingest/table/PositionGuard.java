@@ -1,9 +1,12 @@
 package dev.lakeward.ingest.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.ingest.config.Route;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.StartingPoint;
+import dev.lakeward.ingest.kafka.TopicState;
 import dev.lakeward.ingest.position.Accounts;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Succession;
@@ -17,6 +20,8 @@ import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.ingest.util.Log;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a table's stored position against its {@link Witness}, and keeps the witness and the {@link History} up to date. */
@@ -67,12 +72,9 @@ public final class PositionGuard {
                             + " no longer tells it. If the table is only away, bring it back. Otherwise give --checkpoint, or delete that file to load it afresh");
         }
         if (seen == null || state.position() != null) {
-            // A routed table begins where its home table was when it met the table's value.
-            return start.resolve(
-                    state.position() != null
-                            ? state.position()
-                            : config.route().map(Route::from).orElse(null),
-                    state.hasData());
+            Optional<Position> known = Optional.ofNullable(state.position())
+                    .or(() -> config.route().map(route -> firstPositionOf(route, start.topic())));
+            return start.resolve(known.orElse(null), state.hasData());
         }
         String checkpoint = config.source().checkpoint();
         if (checkpoint != null && !seen.position().checkpoints().contains(checkpoint)) {
@@ -133,6 +135,19 @@ public final class PositionGuard {
         } catch (Failure e) {
             warnOnce(e);
         }
+    }
+
+    /** A routed table begins where its home table met its value, unless an earlier delete could outrank a change that comes by another partition. */
+    private Position firstPositionOf(Route route, TopicState topic) {
+        boolean needsEarlierDeletes = config.target().write().replacesRows()
+                && topic.latest().size() > 1
+                && !requireNonNull(config.routing()).rule().readsSource();
+        if (!needsEarlierDeletes) {
+            return route.from();
+        }
+        SortedMap<Integer, Long> offsets = new TreeMap<>(route.from().offsets());
+        offsets.replaceAll((partition, next) -> Math.min(next, topic.earliest().getOrDefault(partition, next)));
+        return route.from().withOffsets(offsets);
     }
 
     private void warnOnce(Failure failure) {

@@ -1,7 +1,6 @@
 package dev.lakeward.ingest.source.debezium;
 
 import dev.lakeward.ingest.config.RouteConfig;
-import dev.lakeward.ingest.config.RouteRule;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.mode.Changes;
 import dev.lakeward.ingest.plan.BatchPlan;
@@ -37,7 +36,7 @@ final class ChangeBatch implements SourceBatch {
                 config.target().write().snapshotsRemove(),
                 position.facts().hasOtherKafkaKeys(),
                 keepsEarlierDefaults,
-                routing != null && routing.rule().paths().stream().anyMatch(RouteRule::isOfSource));
+                routing != null && routing.rule().readsSource());
         return (decoder, out) -> new ChangeReader(decoder, plan, context, out);
     }
 

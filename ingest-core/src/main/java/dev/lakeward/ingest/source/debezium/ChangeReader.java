@@ -229,12 +229,19 @@ final class ChangeReader implements RecordReader {
 
     /** In a compacted topic, the tombstone may be all that is left of a delete. */
     private void readTombstone(KafkaRecord record, boolean followsItsDelete) {
+        // Under routing by source, a tombstone goes where its delete went, or else to every table.
+        boolean lostItsDelete =
+                context.isRoutedBySource() ? record.mark() instanceof RouteMark.Elsewhere : !followsItsDelete;
         try {
             KafkaKeys.Key key = rows.keys().of(record);
             KafkaKeys.Shape shape = key.shape();
-            // Every routed table gets the tombstone, and another source table may have the same key.
             if (context.isRoutedBySource() && !ColumnPaths.covers(shape.fit().kafkaKey(), ROUTER_KEY)) {
-                return;
+                if (!lostItsDelete) {
+                    return;
+                }
+                throw new BadValue(
+                        "it follows no delete, and any source table may have its key (have Debezium's topic router add "
+                                + ROUTER_KEY + " by key.enforce.uniqueness=true)");
             }
             boolean needsLookUp = !shape.fit().onlyInTableKey().isEmpty();
             if (followsItsDelete && (needsLookUp || shape.isBare() || !shape.isTyped())) {
@@ -259,7 +266,7 @@ final class ChangeReader implements RecordReader {
             }
             emit(needsLookUp ? delete.get() : checked(delete.get()), record);
         } catch (BadValue e) {
-            if (e.isTableFault() || (!followsItsDelete && !context.isRoutedBySource())) {
+            if (e.isTableFault() || lostItsDelete) {
                 throw EventRows.unusableTombstone(e);
             }
         }
