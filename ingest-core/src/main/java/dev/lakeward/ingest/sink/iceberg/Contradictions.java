@@ -8,6 +8,7 @@ import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.config.spec.TableSettings;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.sink.table.ColumnNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

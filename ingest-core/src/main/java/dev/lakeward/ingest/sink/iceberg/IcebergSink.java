@@ -3,9 +3,6 @@ package dev.lakeward.ingest.sink.iceberg;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.position.Position;
-import dev.lakeward.ingest.row.ChangeColumns;
-import dev.lakeward.ingest.schema.Names;
-import dev.lakeward.ingest.schema.Primitives;
 import dev.lakeward.ingest.sink.Access;
 import dev.lakeward.ingest.sink.KeyRules;
 import dev.lakeward.ingest.sink.Partitioning;
@@ -20,7 +17,9 @@ import dev.lakeward.ingest.sink.Upkeep;
 import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.iceberg.files.IcebergFiles;
 import dev.lakeward.ingest.sink.letters.PendingLetters;
+import dev.lakeward.ingest.sink.table.FileTypeRules;
 import dev.lakeward.ingest.sink.table.RowCut;
+import dev.lakeward.ingest.sink.table.TableKey;
 import dev.lakeward.ingest.sink.table.WorkFolder;
 import dev.lakeward.ingest.sink.table.task.PartitionLimit;
 import dev.lakeward.ingest.util.Log;
@@ -29,7 +28,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.commons.collections4.ListUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PartitionSpec;
@@ -37,13 +35,12 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.spark.SparkTableCache;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StructType;
 
 /** An Iceberg table. Each commit is one snapshot, which holds the position beside the rows. */
@@ -63,7 +60,7 @@ final class IcebergSink implements Sink {
         this.opened = opened;
         this.partitionLimit = new PartitionLimit(IcebergConfig.of(config).maxNewPartitions());
         Optional<Table> table = opened.table();
-        this.definition = new TableDefinition(config, ColumnNames.of(config, table));
+        this.definition = new TableDefinition(config, ReservedNames.namesOf(config, table));
         this.unappliedSettings = table.map(found -> Contradictions.refuseOrList(definition, found))
                 .orElse(List.of());
         this.maintenance = new Maintenance(definition, opened, spark);
@@ -139,9 +136,14 @@ final class IcebergSink implements Sink {
         return true;
     }
 
+    /** Iceberg takes int to long, float to double, and a decimal to more digits at the same scale. */
     @Override
     public TypeRules types() {
-        return new IcebergTypeRules(definition.names());
+        return new FileTypeRules(
+                definition.names(),
+                (stored, wider) -> TypeUtil.isPromotionAllowed(
+                        SparkSchemaUtil.convert(stored),
+                        SparkSchemaUtil.convert(wider).asPrimitiveType()));
     }
 
     /** Iceberg stores partition columns in its files, and computes its own transforms of them. */
@@ -176,15 +178,7 @@ final class IcebergSink implements Sink {
         definition.names().requireDistinct(layout.columns());
         opened.table()
                 .ifPresent(table -> FormerNames.refuseAmong(definition.names().inTable(layout.columns()), table));
-        if (config.target().write().replacesRows()) {
-            requireUsableKey(layout);
-        }
-        if (config.hasChangeColumns()
-                && config.target().write().replacesRows()
-                && Names.indexOf(layout.columns(), ChangeColumns.OPERATION) < 0) {
-            throw Failure.fault(
-                    "the table lacks the columns that describe a change, such as _cdc_op; run once with ingest.schema.evolution=ADD, which adds them");
-        }
+        new TableKey(config).requireUsableIn(layout);
         boolean takesNullParts = config.target().write().replacesRows()
                 && TableDefinition.takesNullKeyParts(opened.table(), layout.key());
         Schema schema = opened.table().map(Table::schema).orElseGet(() -> definition.newSchema(layout));
@@ -258,16 +252,14 @@ final class IcebergSink implements Sink {
 
     @Override
     public KeyRules keyRules(TableLayout layout) {
-        return KeyRules.rankedBy(List.of(
-                        layout.select(config.target().write().ordering()).fieldNames()))
-                .obeyingHudisMarkerIn(layout.columns());
+        return new TableKey(config).rules(layout);
     }
 
     @Override
     public List<String> defects() {
         return ListUtils.union(
                 unappliedSettings,
-                definition.names().unreadable().stream()
+                ReservedNames.unreadable(definition.names()).stream()
                         .map(
                                 name -> "Spark cannot read the column " + name
                                         + ", whose name Iceberg reserves; rename it in the table, and its field by ingest.columns.rename")
@@ -287,24 +279,6 @@ final class IcebergSink implements Sink {
                         IcebergConfig.of(config).location() == null
                                 ? "the place that its catalog chooses"
                                 : workFolder());
-    }
-
-    private void requireUsableKey(TableLayout layout) {
-
-        for (String name : ListUtils.union(
-                layout.key(),
-                config.hasChangeColumns() ? List.of() : config.target().write().ordering())) {
-            DataType type = Names.find(layout.columns(), name)
-                    .orElseThrow(() -> Failure.fault("the key or ordering field " + name + " is not among the columns ("
-                            + StringUtils.abbreviate(
-                                    String.join(", ", layout.columns().fieldNames()), 400) + "); correct its name"))
-                    .dataType();
-            boolean isFloating = type instanceof FloatType || type instanceof DoubleType;
-            if (layout.key().contains(name) && (Primitives.isNested(type) || isFloating)) {
-                throw Failure.fault("the key field " + name + " is " + type.catalogString()
-                        + ", which Iceberg does not take as an identifier; cast it in a transformer");
-            }
-        }
     }
 
     private static Schema withOptional(Schema schema, List<String> columns) {

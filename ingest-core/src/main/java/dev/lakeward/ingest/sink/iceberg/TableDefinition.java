@@ -8,10 +8,11 @@ import dev.lakeward.ingest.config.PartitionConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.config.WriteConfig;
 import dev.lakeward.ingest.error.Failure;
-import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.TableLayout;
 import dev.lakeward.ingest.sink.iceberg.files.IcebergFiles;
 import dev.lakeward.ingest.sink.iceberg.files.IcebergOutput;
+import dev.lakeward.ingest.sink.table.ColumnNames;
+import dev.lakeward.ingest.sink.table.TableKey;
 import dev.lakeward.ingest.sink.table.WorkFolder;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -49,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 /** Translates between the pipeline's columns and an Iceberg table's schema, key, partition spec and properties. */
 record TableDefinition(TableConfig config, ColumnNames names) {
     /** Holds the key of a table that cannot have identifier fields, as when its key columns are optional. */
-    static final String KEY_PROPERTY = "lakeward.key";
+    static final String KEY_PROPERTY = TableKey.PROPERTY;
 
     private static final String CREATED_PROPERTY = "lakeward.created";
 
@@ -73,25 +74,13 @@ record TableDefinition(TableConfig config, ColumnNames names) {
             }
         });
         StructType columns = names.inPipeline(SparkSchemaUtil.convert(schema).asNullable());
-        if (!config.target().write().replacesRows()) {
-            if (!storedKey(table).isEmpty() && !IcebergConfig.of(config).namesOperation()) {
-                throw Failure.fault(
-                        "the table has the key " + String.join(",", storedKey(table))
-                                + ", which appending would repeat; set ingest.op=upsert for one row of each key, or ingest.op=insert for a row of each record");
-            }
-            return new TableLayout(columns, List.of(), List.of());
-        }
-        if (TableUtil.formatVersion(table) < 2) {
+        if (config.target().write().replacesRows() && TableUtil.formatVersion(table) < 2) {
             throw Failure.fault(
                     "the table has Iceberg's format version 1, which has no deletes; set its property format-version to 2");
         }
         List<String> key = storedKey(table).stream().map(names::inPipeline).toList();
-        List<String> configured = config.target().write().key();
-        if (!key.isEmpty() && !configured.isEmpty() && !folded(key).equals(folded(configured))) {
-            throw Failure.fault("the key is " + String.join(",", configured) + " in the configuration and "
-                    + String.join(",", key) + " in the existing table; change the setting, or load a new table");
-        }
-        return new TableLayout(columns, List.of(), key);
+        return new TableKey(config)
+                .layoutOf(columns, key, IcebergConfig.of(config).namesOperation());
     }
 
     IcebergFiles filesOf(Table table) {
@@ -237,7 +226,7 @@ record TableDefinition(TableConfig config, ColumnNames names) {
             evolveStruct(update, schema, null, schema.asStruct(), wanted);
             update.commit();
         }
-        names.recordIn(transaction, layout.columns());
+        ReservedNames.recordIn(transaction, names, layout.columns());
         if (config.target().write().replacesRows()
                 && storedKey(transaction.table()).isEmpty()) {
             storeKey(transaction, names.inTable(layout.key()));
@@ -364,9 +353,5 @@ record TableDefinition(TableConfig config, ColumnNames names) {
             case BUCKET -> spec.bucket(column, transform.size());
             case TRUNCATE -> spec.truncate(column, transform.size());
         }
-    }
-
-    private static Set<String> folded(List<String> columns) {
-        return columns.stream().map(Names::fold).collect(toSet());
     }
 }

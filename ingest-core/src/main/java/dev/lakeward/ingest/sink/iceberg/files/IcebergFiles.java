@@ -2,9 +2,9 @@ package dev.lakeward.ingest.sink.iceberg.files;
 
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.sink.table.ColumnNames;
 import dev.lakeward.ingest.sink.table.FileTable;
 import java.io.IOException;
-import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -55,22 +55,15 @@ public final class IcebergFiles implements FileTable {
     /** Records may have fields of those names. */
     private static final String LINEAGE_PREFIX = "_lakeward";
 
-    /** Translates the names of top-level columns. */
-    public interface Naming extends Serializable {
-        String inTable(String pipelineName);
-
-        String inPipeline(String tableName);
-    }
-
     /** Only the driver has it. */
     private final transient Table listed;
 
     private final Table table;
-    private final Naming names;
+    private final ColumnNames names;
     private final List<String> key;
 
     /** @param overrides the properties that tasks see in place of the table's */
-    public IcebergFiles(Table table, Map<String, String> overrides, Naming names, List<String> storedKey) {
+    public IcebergFiles(Table table, Map<String, String> overrides, ColumnNames names, List<String> storedKey) {
         this.listed = table;
         this.table = new TableCopy(table, overrides);
         this.names = names;

@@ -15,8 +15,8 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 
 /** The Parquet types that Hive 2.3 reads, with INT96 timestamps and fixed-length decimals. */
-final class HiveParquetTypes {
-    private HiveParquetTypes() {}
+final class ParquetSchemas {
+    private ParquetSchemas() {}
 
     static MessageType of(StructType columns) {
         return new MessageType("table", fields(columns));
