@@ -16,6 +16,7 @@
 
   <modules>
     <module>local-spark</module>
+    <module>delta-kernel</module>
     <module>ingest-core</module>
     <module>ingest-testkit</module>
     <module>ingest-cli</module>
@@ -34,6 +35,8 @@
     <hudi.version>1.2.0</hudi.version>
     <iceberg.runtime>iceberg-spark-runtime-3.5_2.12</iceberg.runtime>
     <iceberg.version>1.12.0</iceberg.version>
+    <delta.kernel.version>4.4.1</delta.kernel.version>
+    <delta.spark.version>3.3.3</delta.spark.version>
     <kafka.version>3.9.1</kafka.version>
     <lint.deprecation>deprecation</lint.deprecation>
     <!-- Tests run far from UTC, so that a value that depends on the JVM's zone shows. The quotes keep a path with a space whole. -->
@@ -170,6 +173,10 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
@@ -231,6 +238,7 @@
         <hudi.bundle>hudi-spark4.0-bundle_2.13</hudi.bundle>
         <hudi.version>1.2.1</hudi.version>
         <iceberg.runtime>iceberg-spark-runtime-4.0_2.13</iceberg.runtime>
+        <delta.spark.version>4.0.1</delta.spark.version>
         <!-- The replacements of what Spark 4's libraries deprecate are not in Spark 3.5's. -->
         <lint.deprecation>-deprecation</lint.deprecation>
       </properties>

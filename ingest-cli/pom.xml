@@ -45,6 +45,12 @@
       <artifactId>${iceberg.runtime}</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_${scala.binary}</artifactId>
+      <version>${delta.spark.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- HDFS and YARN, which call Bouncy Castle, JAXB and JUnit 4 themselves. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
@@ -155,7 +161,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.0</version>
         <executions>
           <execution>
             <phase>package</phase>
@@ -189,6 +194,11 @@
                   <shadedPattern>dev.lakeward.shaded.protobuf</shadedPattern>
                 </relocation>
                 
+                <!-- A cluster's delta-spark may bring another Kernel. -->
+                <relocation>
+                  <pattern>io.delta.kernel</pattern>
+                  <shadedPattern>lakeward.shaded.delta</shadedPattern>
+                </relocation>
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">

@@ -30,6 +30,11 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>dev.lakeward</groupId>
+      <artifactId>delta-kernel</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
