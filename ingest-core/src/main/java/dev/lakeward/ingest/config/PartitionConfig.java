@@ -59,4 +59,12 @@ public record PartitionConfig(List<PartitionColumn> columns, Grammar grammar) {
         }
         return sql;
     }
+
+    /** Whether a column is made by one of Hudi's key generators, and is no plain field. */
+    public boolean usesKeyGenerators() {
+        return grammar == Grammar.KEY_GENERATORS
+                && columns.stream()
+                        .anyMatch(column -> column.definition() != null
+                                && !column.definition().equalsIgnoreCase("SIMPLE"));
+    }
 }

@@ -92,7 +92,7 @@ final class HiveTableMapper {
                 List.of(),
                 List.of(),
                 Map.of());
-        Map<String, String> parameters = new HashMap<>(Map.of("EXTERNAL", "TRUE", "DO_NOT_UPDATE_STATS", "true"));
+        Map<String, String> parameters = new HashMap<>();
         if (table.createdByLakeward()) {
             parameters.put(CREATED_BY_LAKEWARD, "true");
         }
@@ -102,6 +102,13 @@ final class HiveTableMapper {
         if (table.partitionsPending()) {
             parameters.put(PARTITIONS_PENDING, "true");
         }
+        return external(name, storage, fields(table.partitionColumns()), parameters);
+    }
+
+    static Table external(
+            TableName name, StorageDescriptor storage, List<FieldSchema> partitions, Map<String, String> own) {
+        Map<String, String> parameters = new HashMap<>(own);
+        parameters.putAll(Map.of("EXTERNAL", "TRUE", "DO_NOT_UPDATE_STATS", "true"));
         return new Table(
                 name.table(),
                 name.database(),
@@ -110,7 +117,7 @@ final class HiveTableMapper {
                 0,
                 0,
                 storage,
-                fields(table.partitionColumns()),
+                partitions,
                 parameters,
                 null,
                 null,

@@ -65,6 +65,22 @@ public final class Metastore implements AutoCloseable {
         });
     }
 
+    /** Where a table of one of Spark's data sources is. It throws a failure for a table of another provider. */
+    public Optional<String> dataSourceLocation(TableName name, String provider) {
+        return find(name).map(table -> DataSourceTables.locationOf(table, provider));
+    }
+
+    /** Registers a table of one of Spark's data sources, and its database, unless they exist. */
+    public void ensureDataSource(TableName name, String provider, String location) {
+        connection.call("create " + name, catalog -> {
+            if (catalog.table(name.folded()).isEmpty()) {
+                catalog.ensureDatabase(name.folded().database());
+                catalog.client().createTable(DataSourceTables.describe(name.folded(), provider, location));
+            }
+            return true;
+        });
+    }
+
     /** Gives the table's columns, if it exists, the types that its files have been rewritten in. */
     public void retype(TableName name, StructType columns) {
         connection.call("change the columns of " + name, catalog -> {

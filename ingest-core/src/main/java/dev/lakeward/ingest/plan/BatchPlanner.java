@@ -170,6 +170,8 @@ public final class BatchPlanner {
                 List.of(Names.without(fields, plannedKey)),
                 EvolutionPolicy.ADD,
                 (from, to) -> to instanceof DoubleType && !inPlace.allows(from, to));
+        evolved = SchemaEvolution.evolve(
+                evolved, List.of(fields), EvolutionPolicy.ADD, sink.types().wideningByRewrite());
         // Any other rewrite is for the user to ask for.
         StructType asked = ColumnPaths.only(Names.without(fields, plannedKey), chosen);
         evolved = SchemaEvolution.evolve(

@@ -45,6 +45,14 @@ public final class Names {
         return name.isEmpty() || Character.isDigit(name.charAt(0)) ? "_" + name : name;
     }
 
+    /** Whether both lists mean the same columns, in any order. */
+    public static boolean areSame(List<String> some, List<String> others) {
+        return some.stream()
+                .map(Names::fold)
+                .collect(toSet())
+                .equals(others.stream().map(Names::fold).collect(toSet()));
+    }
+
     /** Returns a form of the name that is equal for all names that mean the same column. */
     public static String fold(String name) {
         return forAvro(column(name)).toLowerCase(Locale.ROOT);

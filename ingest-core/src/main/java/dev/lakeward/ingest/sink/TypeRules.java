@@ -8,6 +8,11 @@ public interface TypeRules {
     /** The changes of a column's type that leave the table's old files readable. */
     Widening widening();
 
+    /** The further changes for which the table is written again without being asked. A column that must become a double always is. */
+    default Widening wideningByRewrite() {
+        return Widening.NONE;
+    }
+
     /** These columns, under names that the format can store. */
     default StructType withStorableNames(StructType columns) {
         return columns;

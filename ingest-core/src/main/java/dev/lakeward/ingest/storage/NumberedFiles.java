@@ -35,7 +35,7 @@ public record NumberedFiles(Storage storage, Path folder) {
         return true;
     }
 
-    private LongStream numbers() {
+    public LongStream numbers() {
         return storage.list(folder).stream()
                 .map(file -> file.getPath().getName())
                 .filter(name -> name.matches("\\d{1,18}\\.json"))

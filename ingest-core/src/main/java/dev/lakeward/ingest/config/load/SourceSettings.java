@@ -59,7 +59,7 @@ final class SourceSettings {
                     "ingest.min.sync.interval.seconds",
                     ValueType.number(0, 31_536_000),
                     null,
-                    "The least time between two batches. By default 60 for Iceberg, Parquet and ORC, and 1 for Hudi.")
+                    "The least time between two batches. By default 60, and 1 for Hudi.")
             .flag("min-sync-interval-seconds"));
     static final Setting<Long> MIN_PARTITIONS = SECTION.add(Setting.of(
                     "ingest.min.partitions",

@@ -105,6 +105,9 @@ final class TableReader {
                         ObjectUtils.max(source.minInterval(), target.flush().interval())),
                 values);
         otherFormats().forEach(other -> other.checkSettingsOfOtherTable(values));
+        if (!format.traits().hasAllModes() && values.isChangedInTableFile(TableSettings.MAINTENANCE)) {
+            values.refuse(TableSettings.MAINTENANCE, "this is only for Iceberg and Delta Lake tables; remove it");
+        }
         List<TransformerConfig> transformers = TransformerReader.read(values, this::locate);
         // Only Hudi has the payload class that goes with this transformer.
         if (transformers.contains(new TransformerConfig.AddOpColumn())

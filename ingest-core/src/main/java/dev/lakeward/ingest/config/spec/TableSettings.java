@@ -57,7 +57,7 @@ public final class TableSettings {
                     "ingest.op",
                     ValueType.oneOf(WriteConfig.Operation.class),
                     null,
-                    "How rows are written. By default `upsert` for Hudi, and for Iceberg with a key or Debezium; otherwise `insert`.")
+                    "How rows are written. By default `upsert` for Hudi, and for Iceberg and Delta Lake with a key or Debezium; otherwise `insert`.")
             .alias("W.operation")
             .flag("op"));
 
@@ -101,6 +101,11 @@ public final class TableSettings {
             "5000",
             "A batch that would create more partitions stops the table, except in Hudi."));
 
+    public static final Setting<Boolean> EMPTY_PARTITION_IS_NULL = SECTION.add(Setting.of(
+            "ingest.partition.empty.as.null",
+            ValueType.BOOLEAN,
+            "false",
+            "In Parquet, ORC and Delta Lake, store an empty partition value as NULL. Otherwise its record is bad."));
     public static final Setting<String> DONE_TIME = SECTION.add(
             Setting.of(
                     "ingest.partition.done.time",
@@ -133,6 +138,12 @@ public final class TableSettings {
 
     public static final Setting<Duration> FLUSH_INTERVAL = SECTION.add(Setting.of(
             "ingest.flush.interval", ValueType.DURATION, null, "How long records may wait in Kafka to fill a file."));
+
+    public static final Setting<Boolean> MAINTENANCE = SECTION.add(Setting.of(
+            "ingest.maintenance",
+            ValueType.BOOLEAN,
+            "true",
+            "In Iceberg and Delta Lake, merge small files, expire old versions, and remove dead files."));
 
     private TableSettings() {}
 

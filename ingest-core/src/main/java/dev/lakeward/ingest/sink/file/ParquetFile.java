@@ -129,7 +129,7 @@ public final class ParquetFile implements DataFile {
     /** A file of the types that Hive reads. */
     ParquetFile(Storage storage, Path path, StructType struct, Compression compression) throws IOException {
         this(
-                new Layout(struct, ParquetSchemas.of(struct), compression, ROW_GROUP_SIZE, Map.of()),
+                new Layout(struct, ParquetSchemas.HIVE.of(struct), compression, ROW_GROUP_SIZE, Map.of()),
                 storage.conf(),
                 path.toString(),
                 storage.create(path));

@@ -12,23 +12,35 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** The Parquet types that Hive 2.3 reads, with INT96 timestamps and fixed-length decimals. */
-final class ParquetSchemas {
-    private ParquetSchemas() {}
+/** The Parquet types of Spark's columns. Decimals have a fixed length, which is all that Hive 2.3 reads. */
+public enum ParquetSchemas {
+    /** Timestamps are INT96. */
+    HIVE,
+    /** Timestamps are microseconds. */
+    STANDARD;
 
-    static MessageType of(StructType columns) {
+    /** A field with this entry in its metadata gets that id in the file, and Spark's reader finds it by that. */
+    public static final String FIELD_ID = "parquet.field.id";
+
+    public MessageType of(StructType columns) {
         return new MessageType("table", fields(columns));
     }
 
-    private static Type[] fields(StructType struct) {
-        return Arrays.stream(struct.fields())
-                .map(field -> type(field.name(), field.dataType(), Type.Repetition.OPTIONAL))
-                .toArray(Type[]::new);
+    private Type[] fields(StructType struct) {
+        return Arrays.stream(struct.fields()).map(this::field).toArray(Type[]::new);
     }
 
-    private static Type type(String name, DataType type, Type.Repetition kind) {
+    private Type field(StructField field) {
+        Type type = type(field.name(), field.dataType(), Type.Repetition.OPTIONAL);
+        return field.metadata().contains(FIELD_ID)
+                ? type.withId((int) field.metadata().getLong(FIELD_ID))
+                : type;
+    }
+
+    private Type type(String name, DataType type, Type.Repetition kind) {
         if (type instanceof StructType struct) {
             return Types.buildGroup(kind).addFields(fields(struct)).named(name);
         }
@@ -46,7 +58,7 @@ final class ParquetSchemas {
         return primitive(type, kind).named(name);
     }
 
-    private static Types.PrimitiveBuilder<PrimitiveType> primitive(DataType type, Type.Repetition kind) {
+    private Types.PrimitiveBuilder<PrimitiveType> primitive(DataType type, Type.Repetition kind) {
         if (type instanceof DecimalType decimal) {
             return Types.primitive(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY, kind)
                     .length(Decimal.minBytesForPrecision()[decimal.precision()])
@@ -62,9 +74,15 @@ final class ParquetSchemas {
             case "long" -> Types.primitive(PrimitiveTypeName.INT64, kind);
             case "float" -> Types.primitive(PrimitiveTypeName.FLOAT, kind);
             case "double" -> Types.primitive(PrimitiveTypeName.DOUBLE, kind);
-            case "timestamp" -> Types.primitive(PrimitiveTypeName.INT96, kind);
+            case "timestamp" -> this == HIVE ? Types.primitive(PrimitiveTypeName.INT96, kind) : micros(true, kind);
+            case "timestamp_ntz" -> micros(false, kind);
             case "binary" -> Types.primitive(PrimitiveTypeName.BINARY, kind);
             default -> Types.primitive(PrimitiveTypeName.BINARY, kind).as(LogicalTypeAnnotation.stringType());
         };
+    }
+
+    private static Types.PrimitiveBuilder<PrimitiveType> micros(boolean isInstant, Type.Repetition kind) {
+        return Types.primitive(PrimitiveTypeName.INT64, kind)
+                .as(LogicalTypeAnnotation.timestampType(isInstant, LogicalTypeAnnotation.TimeUnit.MICROS));
     }
 }

@@ -88,7 +88,7 @@ final class HiveSettingsReader {
                 policy,
                 values.get(HiveTableSettings.PARTITION_PATH),
                 Math.toIntExact(values.get(TableSettings.MAX_NEW_PARTITIONS)),
-                values.get(HiveTableSettings.EMPTY_IS_NULL));
+                values.get(TableSettings.EMPTY_PARTITION_IS_NULL));
     }
 
     private HiveConfig.@Nullable DoneMarkers doneMarkers() {

@@ -21,12 +21,6 @@ final class HiveTableSettings {
             "hive",
             "A new partition's folder: `hive` (`k1=v1/k2=v2`), `values` (`v1/v2`), or your own `PartitionPath`."));
 
-    static final Setting<Boolean> EMPTY_IS_NULL = SECTION.add(Setting.of(
-            "ingest.partition.empty.as.null",
-            ValueType.BOOLEAN,
-            "false",
-            "Store an empty partition value as NULL. Otherwise its record is bad."));
-
     static final Setting<HiveConfig.Period> DONE_PERIOD = SECTION.add(Setting.of(
             "ingest.partition.done.period",
             ValueType.oneOf(HiveConfig.Period.class),

@@ -1,14 +1,13 @@
 package dev.lakeward.ingest.sink.iceberg;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.config.PartitionConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.config.spec.TableSettings;
-import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.table.ColumnNames;
+import dev.lakeward.ingest.sink.table.NewTableSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,10 +19,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 
-/**
- * Holds the settings that describe a new table against the table that exists. One that was given for this table is
- * refused if it does not hold. One of the common file is meant for the tables that are yet to be made.
- */
+/** Holds the settings that describe a new table against the table that exists. */
 final class Contradictions {
     private Contradictions() {}
 
@@ -42,7 +38,7 @@ final class Contradictions {
             String problem = "ingest.partition.by asks for " + String.join(", ", wanted) + ", and the table " + stored;
             // If the table once had these partitions, its owner has changed them since, which is the later word.
             boolean wasObeyed = table.specs().values().stream().anyMatch(spec -> isSame(wanted, spec));
-            notes.add(note(
+            notes.add(NewTableSettings.note(
                     problem,
                     settings.ownKeys().contains(TableSettings.PARTITION_BY.key()) && !wasObeyed,
                     "ALTER TABLE " + config.name() + " ADD PARTITION FIELD"));
@@ -51,7 +47,7 @@ final class Contradictions {
         if (!settings.sortBy().isEmpty()
                 && table.sortOrders().values().stream()
                         .noneMatch(stored -> order.equalsIgnoreCase(terms(stored, table)))) {
-            notes.add(note(
+            notes.add(NewTableSettings.note(
                     "ingest.sort.by asks for " + order + ", and the table has "
                             + (table.sortOrder().isSorted()
                                     ? "the order " + terms(table.sortOrder(), table)
@@ -63,31 +59,15 @@ final class Contradictions {
             String stored = key.equals(TableProperties.FORMAT_VERSION)
                     ? Integer.toString(TableUtil.formatVersion(table))
                     : table.properties().get(key);
-            if (!value.equalsIgnoreCase(stored)) {
-                String problem = IcebergSettings.NEW_TABLE + key + " is " + value + ", and the table "
-                        + (stored == null ? "lacks that property" : "has " + stored);
-                notes.add(note(
-                        problem,
-                        settings.ownKeys().contains(key),
-                        "ALTER TABLE " + config.name() + " SET TBLPROPERTIES ('" + key + "'='" + value + "')"));
-            }
+            NewTableSettings.ofProperty(
+                            config.name(), IcebergSettings.NEW_TABLE, key, value, stored, settings.ownKeys())
+                    .ifPresent(notes::add);
         });
         return notes;
     }
 
-    private static String note(String problem, boolean isRefused, String statement) {
-        if (isRefused) {
-            throw Failure.fault(
-                    problem + "; remove the setting, or change the table in another engine, as by " + statement);
-        }
-        return problem + ", which stays so: here the setting describes only new tables";
-    }
-
     private static boolean isSame(List<String> wanted, PartitionSpec spec) {
-        return wanted.stream()
-                .map(Names::fold)
-                .collect(toSet())
-                .equals(terms(spec).stream().map(Names::fold).collect(toSet()));
+        return Names.areSame(wanted, terms(spec));
     }
 
     private static String term(PartitionConfig.PartitionColumn column, ColumnNames names) {

@@ -3,7 +3,6 @@ package dev.lakeward.ingest.sink.iceberg;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.lakeward.ingest.config.Compression;
-import dev.lakeward.ingest.config.PartitionConfig;
 import dev.lakeward.ingest.config.TargetConfig;
 import dev.lakeward.ingest.config.spec.Section;
 import dev.lakeward.ingest.config.spec.Setting;
@@ -38,11 +37,6 @@ final class IcebergSettings {
     private static final Set<String> CATALOG_TYPES =
             Set.of("hive", "hadoop", "rest", "glue", "jdbc", "nessie", "bigquery");
 
-    private static final Setting<Boolean> MAINTENANCE = SECTION.add(Setting.of(
-            "ingest.maintenance",
-            ValueType.BOOLEAN,
-            "true",
-            "Merge small files, expire snapshots, and remove the files of failed writes."));
     private static final Setting<Long> SNAPSHOTS = SECTION.add(Setting.of(
             "ingest.maintenance.snapshots",
             ValueType.number(1, 1_000_000),
@@ -86,7 +80,7 @@ final class IcebergSettings {
                 values.isSet(TableSettings.OPERATION),
                 catalogChooses ? null : target.path(),
                 values.get(IDENTIFIER_FIELDS) && !target.write().hasRowPerVersion(),
-                values.get(MAINTENANCE),
+                values.get(TableSettings.MAINTENANCE),
                 values.given(SNAPSHOTS).map(Math::toIntExact),
                 Math.toIntExact(values.get(TableSettings.MAX_NEW_PARTITIONS)));
     }
@@ -103,10 +97,7 @@ final class IcebergSettings {
         if (target.write().discardsRows()) {
             values.refuse(TableSettings.OPERATION, "an Iceberg table takes UPSERT, INSERT, HISTORY or DEDUP");
         }
-        if (target.partitions().grammar() == PartitionConfig.Grammar.KEY_GENERATORS
-                && target.partitions().columns().stream()
-                        .anyMatch(column -> column.definition() != null
-                                && !column.definition().equalsIgnoreCase("SIMPLE"))) {
+        if (target.partitions().usesKeyGenerators()) {
             values.refuse(
                     TableSettings.PARTITION_BY,
                     "key generators are Hudi's; for Iceberg write ingest.partition.by=days(ts)");

@@ -3,6 +3,7 @@ package dev.lakeward.ingest.sink.iceberg;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.position.Position;
+import dev.lakeward.ingest.schema.Widening;
 import dev.lakeward.ingest.sink.Access;
 import dev.lakeward.ingest.sink.KeyRules;
 import dev.lakeward.ingest.sink.Partitioning;
@@ -143,7 +144,8 @@ final class IcebergSink implements Sink {
                 definition.names(),
                 (stored, wider) -> TypeUtil.isPromotionAllowed(
                         SparkSchemaUtil.convert(stored),
-                        SparkSchemaUtil.convert(wider).asPrimitiveType()));
+                        SparkSchemaUtil.convert(wider).asPrimitiveType()),
+                Widening.NONE);
     }
 
     /** Iceberg stores partition columns in its files, and computes its own transforms of them. */

@@ -38,12 +38,12 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one version of a table, as a batch of changes asks for them. */
-final class FileRows {
+public final class FileRows {
     private final SparkSession spark;
     private final FileTable table;
     private final KeyIndex index;
 
-    FileRows(SparkSession spark, FileTable table) {
+    public FileRows(SparkSession spark, FileTable table) {
         this(spark, table, table.files(table.key()));
     }
 
@@ -68,7 +68,7 @@ final class FileRows {
                         .toList());
     }
 
-    Dataset<Row> all() {
+    public Dataset<Row> all() {
         return all(table.columns());
     }
 

@@ -6,7 +6,7 @@ import dev.lakeward.ingest.sink.TypeRules;
 import org.apache.spark.sql.types.StructType;
 
 /** The column types and names of a table whose format has all of Spark's types. */
-public record FileTypeRules(ColumnNames names, Widening widening) implements TypeRules {
+public record FileTypeRules(ColumnNames names, Widening widening, Widening wideningByRewrite) implements TypeRules {
     @Override
     public StructType withStorableNames(StructType columns) {
         return Names.without(columns, names.dropped());

@@ -1,7 +1,5 @@
 package dev.lakeward.ingest.sink.table;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.row.ChangeColumns;
@@ -10,7 +8,6 @@ import dev.lakeward.ingest.schema.Primitives;
 import dev.lakeward.ingest.sink.KeyRules;
 import dev.lakeward.ingest.sink.TableLayout;
 import java.util.List;
-import java.util.Set;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.DataType;
@@ -38,7 +35,7 @@ public record TableKey(TableConfig config) {
             return new TableLayout(columns, List.of(), List.of());
         }
         List<String> configured = config.target().write().key();
-        if (!storedKey.isEmpty() && !configured.isEmpty() && !folded(storedKey).equals(folded(configured))) {
+        if (!storedKey.isEmpty() && !configured.isEmpty() && !Names.areSame(storedKey, configured)) {
             throw Failure.fault("the key is " + String.join(",", configured) + " in the configuration and "
                     + String.join(",", storedKey) + " in the existing table; change the setting, or load a new table");
         }
@@ -74,9 +71,5 @@ public record TableKey(TableConfig config) {
         return KeyRules.rankedBy(List.of(
                         layout.select(config.target().write().ordering()).fieldNames()))
                 .obeyingHudisMarkerIn(layout.columns());
-    }
-
-    private static Set<String> folded(List<String> columns) {
-        return columns.stream().map(Names::fold).collect(toSet());
     }
 }

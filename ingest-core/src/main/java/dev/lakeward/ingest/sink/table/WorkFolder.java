@@ -53,6 +53,11 @@ public final class WorkFolder {
         return "lakeward-" + (position == null ? 1 : position.accounts().commits() + 1) + "-" + UUID.randomUUID();
     }
 
+    /** Whether a file's name begins with the id of a write. */
+    public static boolean isOfWrite(String fileName) {
+        return WRITE_ID.matcher(fileName).matches();
+    }
+
     public Path root() {
         return root;
     }

@@ -45,10 +45,15 @@ public abstract class OwnFiles<F> implements TaskFiles<F> {
     private final CappedFiles files;
 
     protected OwnFiles(Spec spec) {
+        this(spec, spec.layout().dataColumns());
+    }
+
+    /** For a table whose files have other columns, as when they repeat the partition columns. */
+    protected OwnFiles(Spec spec, StructType dataColumns) {
         TableLayout layout = spec.layout();
         this.spec = spec;
         this.storage = spec.storage().open();
-        this.dataColumns = layout.dataColumns();
+        this.dataColumns = dataColumns;
 
         this.partitionPlaces = layout.places(layout.partitionColumns());
         this.partitionTypes = Arrays.stream(partitionPlaces)
@@ -92,6 +97,10 @@ public abstract class OwnFiles<F> implements TaskFiles<F> {
         return files.mostOpen();
     }
 
+    protected final Storage storage() {
+        return storage;
+    }
+
     private @Nullable Object value(InternalRow row, int i) {
         return row.isNullAt(partitionPlaces[i]) ? null : row.get(partitionPlaces[i], partitionTypes[i]);
     }
@@ -109,8 +118,16 @@ public abstract class OwnFiles<F> implements TaskFiles<F> {
 
         /** The name is relative to the folder of the spec. */
         protected CappedFile(String name) {
-            file = files.add(DataFile.create(
+            this(DataFile.create(
                     spec.format(), storage, new Path(spec.folder(), name), dataColumns, spec.compression()));
+        }
+
+        protected CappedFile(DataFile opened) {
+            file = files.add(opened);
+        }
+
+        protected final long rows() {
+            return file.rows();
         }
 
         protected abstract F describe(long bytes);
