@@ -221,6 +221,9 @@ final class Lake {
         if (Files.exists(path(table).resolve("metadata"))) {
             return IcebergTables.HIVE.rows(this, table, columns);
         }
+        if (Files.exists(path(table).resolve("_delta_log"))) {
+            return DeltaTables.rows(this, table, columns);
+        }
         return Files.exists(path(table).resolve(".hoodie")) ? hudi(table, columns) : select(table, columns);
     }
 

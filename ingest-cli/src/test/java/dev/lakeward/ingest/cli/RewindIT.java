@@ -30,7 +30,15 @@ class RewindIT {
 
     /** Partition 0 has the even ids. Its offset 3 is in the middle of the second batch. */
     @ParameterizedTest
-    @ValueSource(strings = {"orc ingest.partition.by=day", "iceberg", "iceberg " + OFFSET_COLUMNS, "hudi"})
+    @ValueSource(
+            strings = {
+                "orc ingest.partition.by=day",
+                "iceberg",
+                "iceberg " + OFFSET_COLUMNS,
+                "hudi",
+                "delta",
+                "delta " + OFFSET_COLUMNS
+            })
     void anAppendTableLosesTheRowsFromThereOnAndOtherPartitionsStay(String settings) {
         lake.partitions("t", 2).table("t", ("ingest.op=INSERT ingest.format=" + settings).split(" "));
         lake.events("t", 0, 4).run().succeeds();

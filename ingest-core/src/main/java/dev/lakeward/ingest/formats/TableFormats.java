@@ -3,6 +3,7 @@ package dev.lakeward.ingest.formats;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.sink.TableFormat;
+import dev.lakeward.ingest.sink.delta.DeltaFormat;
 import dev.lakeward.ingest.sink.hive.HiveFormat;
 import dev.lakeward.ingest.sink.hudi.HudiFormat;
 import dev.lakeward.ingest.sink.iceberg.IcebergFormat;
@@ -13,7 +14,8 @@ public final class TableFormats {
     /** The format of a table whose settings neither name nor imply one. */
     public static final TableFormat DEFAULT = new HiveFormat();
 
-    public static final List<TableFormat> ALL = List.of(DEFAULT, new HudiFormat(), new IcebergFormat());
+    public static final List<TableFormat> ALL =
+            List.of(DEFAULT, new HudiFormat(), new IcebergFormat(), new DeltaFormat());
 
     private TableFormats() {}
 

@@ -1,0 +1,7 @@
+package dev.lakeward.ingest.cli;
+
+class DeltaAppendContractIT extends AppendSinkContract {
+    DeltaAppendContractIT() {
+        super(DeltaTables.fixture());
+    }
+}

@@ -1,0 +1,7 @@
+package dev.lakeward.ingest.cli;
+
+class DeltaDeletionVectorsContractIT extends UpsertSinkContract {
+    DeltaDeletionVectorsContractIT() {
+        super(DeltaTables.fixture());
+    }
+}

@@ -1,0 +1,173 @@
+package dev.lakeward.ingest.sink.delta;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.position.Position;
+import dev.lakeward.ingest.position.Succession;
+import dev.lakeward.ingest.sink.Sink;
+import dev.lakeward.ingest.sink.SinkContext;
+import dev.lakeward.ingest.sink.Write;
+import dev.lakeward.ingest.sink.delta.files.DeltaChanges;
+import dev.lakeward.ingest.sink.delta.log.Definition;
+import dev.lakeward.ingest.sink.delta.log.DeltaLog;
+import dev.lakeward.ingest.sink.delta.log.LogEntry;
+import dev.lakeward.ingest.sink.delta.log.LogFile;
+import dev.lakeward.ingest.sink.table.WorkFolder;
+import dev.lakeward.ingest.storage.Storage;
+import java.util.ConcurrentModificationException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** What one sink knows of its table: the newest version that it has seen, and the commit and definition that the pipeline has been told of. */
+final class DeltaTable {
+    /** Each lost race means that another engine has committed within a few milliseconds. */
+    private static final int MOST_ATTEMPTS = 20;
+
+    private final Storage storage;
+    private final DeltaLog log;
+    private final PositionFiles positions;
+    private final WorkFolder folder;
+    private Standing standing = Standing.NONE;
+    private @Nullable DeltaCommit last;
+    private Optional<Definition> definition;
+
+    DeltaTable(SinkContext context, Path root) {
+        this.storage = context.storage();
+        this.log = new DeltaLog(storage, root);
+        this.positions = new PositionFiles(storage, root);
+        this.folder = new WorkFolder(context, root);
+        refresh();
+        this.last = storedCommit().orElse(null);
+        this.definition = log.definition();
+    }
+
+    Storage storage() {
+        return storage;
+    }
+
+    DeltaLog log() {
+        return log;
+    }
+
+    PositionFiles positions() {
+        return positions;
+    }
+
+    WorkFolder folder() {
+        return folder;
+    }
+
+    Standing standing() {
+        return standing;
+    }
+
+    /** Empty if the table does not exist. */
+    Optional<Definition> definition() {
+        return definition;
+    }
+
+    Optional<DeltaCommit> last() {
+        return Optional.ofNullable(last);
+    }
+
+    @Nullable
+    Position position() {
+        return last == null ? null : last.position();
+    }
+
+    void refresh() {
+        if (log.refresh()) {
+            standing = Standing.at(log.version(), log, positions, standing);
+        }
+    }
+
+    /** The last commit as of the last refresh. */
+    Optional<DeltaCommit> storedCommit() {
+        if (standing.transaction() == 0) {
+            return folder.starts()
+                    .readNewest()
+                    .map(json -> DeltaCommit.read(json, folder.starts().folder()));
+        }
+        return standing.valid();
+    }
+
+    /** Whether, as of the last refresh, someone else has created, dropped or altered the table. */
+    boolean wasAltered() {
+        return !log.definition().equals(definition);
+    }
+
+    /** Refreshes the table, and fails unless it has the position and the definition that this sink knows. */
+    void requireUnchanged() {
+        refresh();
+        Succession succession = succession();
+        if (succession == Succession.OVERTAKEN) {
+            throw Failure.fenced(log.table());
+        }
+        if (succession == Succession.WENT_BACK || wasAltered()) {
+            throw new Sink.Altered();
+        }
+    }
+
+    /** Stores the position of a table that has no columns yet. */
+    void start(DeltaCommit first) {
+        if (!folder.starts().take(first.position().accounts().commits(), first.toJson())) {
+            throw Failure.fenced(log.table());
+        }
+        last = first;
+    }
+
+    /**
+     * Commits the changes after whatever other engines have committed meanwhile, if that leaves them right.
+     *
+     * @param next null if the changes only move rows between files
+     * @param searched the version among whose rows the changes were worked out; empty if they do not depend on any
+     * @throws Write.Conflict if nothing was committed
+     */
+    void commit(Definition evolved, DeltaChanges changes, @Nullable DeltaCommit next, Optional<Long> searched) {
+        Long number = null;
+        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+            refresh();
+            requireStillRight(changes, searched);
+            if (next != null && (number == null || number <= standing.transaction())) {
+                number = positions.add(next, standing.transaction());
+            }
+            if (log.commit(new DeltaLog.Change(evolved, number, changes.added(), changes.removed()))) {
+                definition = log.definition();
+                last = next == null ? last : next;
+                standing = next == null
+                        ? standing.movedTo(log.version())
+                        : Standing.of(log.version(), requireNonNull(number), next);
+                return;
+            }
+        }
+        throw conflict("other engines kept taking the next version");
+    }
+
+    private void requireStillRight(DeltaChanges changes, Optional<Long> searched) {
+        if (succession() != Succession.FOLLOWS || wasAltered()) {
+            throw conflict("the table has another position or definition");
+        }
+        for (long version = searched.orElse(log.version()) + 1; version <= log.version(); version++) {
+            if (log.entry(version).map(LogEntry::changesRows).orElse(true)) {
+                throw conflict("version " + version + " has changed rows");
+            }
+        }
+        List<LogFile> removed = changes.removed();
+        if (!removed.isEmpty() && !new HashSet<>(log.files()).containsAll(removed)) {
+            throw conflict("a file that was read has been rewritten");
+        }
+    }
+
+    private Succession succession() {
+        return Succession.of(
+                position(), storedCommit().map(DeltaCommit::position).orElse(null));
+    }
+
+    private static Write.Conflict conflict(String why) {
+        return new Write.Conflict(new ConcurrentModificationException(why));
+    }
+}

@@ -1,0 +1,164 @@
+package dev.lakeward.ingest.sink.delta.log;
+
+import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.util.Json;
+import io.delta.kernel.defaults.internal.json.JsonUtils;
+import io.delta.kernel.exceptions.KernelException;
+import io.delta.kernel.internal.TableConfig;
+import io.delta.kernel.internal.actions.Metadata;
+import io.delta.kernel.internal.actions.Protocol;
+import io.delta.kernel.internal.rowtracking.MaterializedRowTrackingColumn;
+import io.delta.kernel.internal.tablefeatures.TableFeature;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.internal.types.DataTypeJsonSerDe;
+import io.delta.kernel.internal.util.ColumnMapping;
+import io.delta.kernel.internal.util.Tuple2;
+import io.delta.kernel.internal.util.VectorUtils;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A table's schema, partition columns, properties and protocol. */
+public final class Definition {
+    /** Every reader and writer of Delta Lake knows this protocol. Features raise it only as far as they need. */
+    private static final Protocol LOWEST = new Protocol(1, 2);
+
+    private final Metadata metadata;
+    private final Protocol protocol;
+
+    Definition(Metadata metadata, Protocol protocol) {
+        this.metadata = metadata;
+        this.protocol = protocol;
+    }
+
+    /**
+     * These properties, under the spelling that Delta gives them.
+     *
+     * @throws IllegalArgumentException if Delta does not know one, or refuses its value
+     */
+    public static Map<String, String> normalized(Map<String, String> properties) {
+        try {
+            return TableConfig.validateAndNormalizeDeltaProperties(properties);
+        } catch (KernelException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    public static Definition ofNewTable(StructType schema, List<String> partitions, Map<String, String> properties) {
+        String json = Json.write(Map.of(
+                "id", UUID.randomUUID().toString(),
+                "format", Map.of("provider", "parquet", "options", Map.of()),
+                "schemaString", schema.json(),
+                "partitionColumns", partitions,
+                "createdTime", System.currentTimeMillis(),
+                "configuration", properties));
+        Metadata given = Metadata.fromRow(JsonUtils.rowFromJson(json, Metadata.FULL_SCHEMA));
+        Tuple2<Set<TableFeature>, Optional<Metadata>> asked = TableFeatures.extractFeaturePropertyOverrides(given);
+        Metadata plain = asked._2.orElse(given);
+        return completed(
+                MaterializedRowTrackingColumn.assignMaterializedColumnNamesIfNeeded(plain)
+                        .orElse(plain),
+                asked._1,
+                LOWEST);
+    }
+
+    /** New columns get their physical names, and the protocol gets the features that their types need. */
+    public Definition withSchema(StructType schema) {
+        return completed(
+                metadata.withNewSchema(DataTypeJsonSerDe.deserializeStructType(schema.json())), Set.of(), protocol);
+    }
+
+    public Definition withProperty(String key, String value) {
+        return new Definition(metadata.withMergedConfiguration(Map.of(key, value)), protocol);
+    }
+
+    public String schemaJson() {
+        return metadata.getSchemaString();
+    }
+
+    public StructType schema() {
+        return (StructType) DataType.fromJson(schemaJson());
+    }
+
+    public List<String> partitionColumns() {
+        return VectorUtils.toJavaList(metadata.getPartitionColumns());
+    }
+
+    public Map<String, String> properties() {
+        return metadata.getConfiguration();
+    }
+
+    public boolean isEnabled(String property) {
+        return Boolean.parseBoolean(properties().get(property));
+    }
+
+    public boolean supports(String feature) {
+        return protocol.supportsFeature(TableFeatures.getTableFeature(feature));
+    }
+
+    /** {@code none}, {@code name} or {@code id}. */
+    public String columnMapping() {
+        return TableConfig.COLUMN_MAPPING_MODE.fromMetadata(metadata).value;
+    }
+
+    public Duration fileRetention() {
+        return Duration.ofMillis(TableConfig.TOMBSTONE_RETENTION.fromMetadata(metadata));
+    }
+
+    public Duration logRetention() {
+        return Duration.ofMillis(TableConfig.LOG_RETENTION.fromMetadata(metadata));
+    }
+
+    /** Refuses the features that Kernel does not know, and those that need SQL to be evaluated for each row. */
+    public void requireKnownFeatures(Path table) {
+        try {
+            TableFeatures.validateKernelCanWriteToTable(protocol, metadata, table.toString());
+        } catch (KernelException e) {
+            throw refusal(e);
+        }
+    }
+
+    static Failure refusal(KernelException cause) {
+        return Failure.fault(
+                "Lakeward does not write this table; drop that feature in another engine, or use a new table", cause);
+    }
+
+    Metadata metadata() {
+        return metadata;
+    }
+
+    Protocol protocol() {
+        return protocol;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Definition definition && parts().equals(definition.parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<Object> parts() {
+        return List.of(metadata.getId(), schemaJson(), partitionColumns(), properties(), protocol);
+    }
+
+    private static Definition completed(Metadata metadata, Set<TableFeature> asked, Protocol before) {
+        Metadata mapped = ColumnMapping.updateColumnMappingMetadataIfNeeded(metadata, /* isNewTable= */ true)
+                .orElse(metadata);
+        return new Definition(
+                mapped,
+                TableFeatures.autoUpgradeProtocolBasedOnMetadata(mapped, asked, before)
+                        .map(upgrade -> upgrade._1)
+                        .orElse(before));
+    }
+}

@@ -1,0 +1,325 @@
+package dev.lakeward.ingest.sink.delta.log;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.sink.file.ParquetFile;
+import dev.lakeward.ingest.storage.Storage;
+import io.delta.kernel.Operation;
+import io.delta.kernel.SnapshotBuilder;
+import io.delta.kernel.TableManager;
+import io.delta.kernel.data.FilteredColumnarBatch;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.exceptions.MaxCommitRetryLimitReachedException;
+import io.delta.kernel.exceptions.TableNotFoundException;
+import io.delta.kernel.exceptions.UnsupportedProtocolVersionException;
+import io.delta.kernel.exceptions.UnsupportedTableFeatureException;
+import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.ScanImpl;
+import io.delta.kernel.internal.SnapshotImpl;
+import io.delta.kernel.internal.TransactionImpl;
+import io.delta.kernel.internal.actions.SetTransaction;
+import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitter;
+import io.delta.kernel.internal.snapshot.MetadataCleanup;
+import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.utils.CloseableIterable;
+import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.FileStatus;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The newest version of a table's log that this writer has seen. While it is the only writer, a commit reads and lists nothing of the log. */
+public final class DeltaLog {
+    /** The id of Lakeward's transactions. */
+    static final String APPLICATION = "lakeward";
+
+    public static final long NO_VERSION = -1;
+
+    private static final String FOLDER = "_delta_log";
+    private static final Pattern VERSIONED = Pattern.compile("(\\d{20})\\..*");
+    private static final int MOST_DELETED_IN_A_STEP = 2000;
+
+    /**
+     * What a commit does.
+     *
+     * @param definition the table's, once it is made
+     * @param transaction null for a commit that only moves rows between files
+     * @param removed a file that gets another deletion vector is removed as it was, and added again
+     */
+    public record Change(
+            Definition definition, @Nullable Long transaction, List<LogFile> added, List<LogFile> removed) {}
+
+    private final Storage storage;
+    private final Path table;
+    private @Nullable SnapshotImpl snapshot;
+
+    /** The snapshot's files by their paths; null until they are asked for. */
+    private @Nullable Map<String, LogFile> files;
+
+    public DeltaLog(Storage storage, Path table) {
+        this.storage = storage;
+        this.table = table;
+    }
+
+    public static boolean existsAt(Storage storage, Path table) {
+        return storage.exists(new Path(table, FOLDER));
+    }
+
+    public Path table() {
+        return table;
+    }
+
+    /** Goes to the newest version, and returns whether someone else has changed the log. */
+    public boolean refresh() {
+        SnapshotImpl before = snapshot;
+        // The log is cleaned from its oldest end, so in this order a missing next version proves that there was none.
+        if (before != null && !storage.exists(pathOf(version() + 1)) && isStillThere(before)) {
+            return false;
+        }
+        files = null;
+        try {
+            snapshot = existsAt(storage, table) ? load(TableManager.loadSnapshot(table.toString())) : null;
+        } catch (TableNotFoundException e) {
+            snapshot = null;
+        } catch (UnsupportedTableFeatureException | UnsupportedProtocolVersionException e) {
+            throw Definition.refusal(e);
+        }
+        return before != null || snapshot != null;
+    }
+
+    public long version() {
+        return snapshot == null ? NO_VERSION : snapshot.getVersion();
+    }
+
+    /** Empty if the table does not exist. */
+    public Optional<Definition> definition() {
+        return Optional.ofNullable(snapshot).map(DeltaLog::definitionOf);
+    }
+
+    /** The live files, oldest first. Each tells its number of rows. */
+    public List<LogFile> files() {
+        if (files == null) {
+            files = snapshot == null ? new LinkedHashMap<>() : filesOf(snapshot);
+        }
+        return List.copyOf(files.values());
+    }
+
+    public List<LogFile> filesAt(long version) {
+        return version == version() ? files() : List.copyOf(filesOf(at(version)).values());
+    }
+
+    public boolean hasFiles() {
+        return snapshot != null && !scan(snapshot, 1).isEmpty();
+    }
+
+    /** The number of Lakeward's last transaction up to a version; empty if there is none, or the log no longer reaches back so far. */
+    public Optional<Long> transactionAt(long version) {
+        if (version < 0 || (version != version() && !storage.exists(pathOf(version)))) {
+            return Optional.empty();
+        }
+        return at(version).getLatestTransactionVersion(engine(), APPLICATION);
+    }
+
+    /** Empty if the log has been cleaned past it. */
+    public Optional<LogEntry> entry(long version) {
+        return storage.readText(pathOf(version)).map(LogEntry::parse);
+    }
+
+    public Optional<Instant> timeOf(long version) {
+        return storage.status(pathOf(version)).map(file -> Instant.ofEpochMilli(file.getModificationTime()));
+    }
+
+    /** It lists the whole log. */
+    public long oldestVersion() {
+        return list().stream()
+                .filter(file -> file.getPath().endsWith(pathOf(versionOf(file)).getName()))
+                .mapToLong(DeltaLog::versionOf)
+                .min()
+                .orElse(NO_VERSION);
+    }
+
+    /** Makes the next version. Returns false, and commits nothing, if another writer has made it first. */
+    public boolean commit(Change change) {
+        boolean changesRows = change.transaction() != null;
+        List<Row> actions = Stream.concat(
+                        change.removed().stream().map(file -> file.asRemoved(changesRows)),
+                        change.added().stream().map(file -> file.asAdded(changesRows)))
+                .toList();
+        try {
+            snapshot = (SnapshotImpl) transactionOf(change)
+                    .commit(engine(), CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(actions.iterator())))
+                    .getPostCommitSnapshot()
+                    .orElseThrow();
+        } catch (MaxCommitRetryLimitReachedException e) {
+            if (ExceptionUtils.indexOfType(e, FileAlreadyExistsException.class) < 0) {
+                throw e;
+            }
+            return false;
+        }
+        // Only the log knows the row ids that Kernel has given the new files.
+        Map<String, LogFile> known = change.definition().supports("rowTracking") ? null : files;
+        if (known != null) {
+            change.added().forEach(file -> known.put(file.path(), file));
+            change.removed().forEach(file -> known.remove(file.path(), file));
+        }
+        files = known;
+        return true;
+    }
+
+    public long commitsSinceCheckpoint() {
+        return version()
+                - requireNonNull(snapshot)
+                        .getLogSegment()
+                        .getCheckpointVersionOpt()
+                        .orElse(0L);
+    }
+
+    public void checkpoint() {
+        SnapshotImpl current = requireNonNull(snapshot);
+        FileStatus commit = current.getLogSegment().getDeltaFileAtEndVersion();
+        try {
+            // Kernel may go on to clean the log, which it cannot if it sees none of it.
+            current.writeCheckpoint(KernelStorage.engineSeeing(storage, List.of()));
+        } catch (IOException e) {
+            throw Failure.outage("cannot write a checkpoint of " + table, e);
+        }
+        Path written = new Path(table, String.format(Locale.ROOT, "%s/%020d.checkpoint.parquet", FOLDER, version()));
+        List<FileStatus> both = List.of(KernelStorage.status(storage, written).orElseThrow(), commit);
+        snapshot = (SnapshotImpl) TableManager.loadSnapshot(table.toString())
+                .atVersion(version())
+                .withProtocolAndMetadata(current.getProtocol(), current.getMetadata())
+                .build(KernelStorage.engineSeeing(storage, both));
+    }
+
+    /** Deletes some of the commits and checkpoints before this version that have expired. Returns whether it may have left others. */
+    public boolean clean(long keptFrom) {
+        List<FileStatus> oldest = list().stream()
+                .filter(file -> versionOf(file) <= keptFrom)
+                .limit(MOST_DELETED_IN_A_STEP)
+                .toList();
+        try {
+            long deleted = MetadataCleanup.cleanupExpiredLogs(
+                    KernelStorage.engineSeeing(storage, oldest),
+                    System::currentTimeMillis,
+                    new io.delta.kernel.internal.fs.Path(table.toString()),
+                    definition().orElseThrow().logRetention().toMillis());
+            return deleted > 0 && oldest.size() == MOST_DELETED_IN_A_STEP;
+        } catch (IOException e) {
+            throw Failure.outage("cannot clean the log of " + table, e);
+        }
+    }
+
+    /** Kernel's builders take a new column only in a table with column mapping, and would commit a stale writer's rows at their next attempt. */
+    private TransactionImpl transactionOf(Change change) {
+        Optional<Definition> before = definition();
+        Optional<Definition> changed =
+                Optional.of(change.definition()).filter(next -> !before.equals(Optional.of(next)));
+        return new TransactionImpl(
+                /* isCreateOrReplace= */ snapshot == null,
+                new io.delta.kernel.internal.fs.Path(table.toString()),
+                Optional.ofNullable(snapshot),
+                "Lakeward",
+                change.transaction() == null ? Operation.MANUAL_UPDATE : Operation.STREAMING_UPDATE,
+                changed.map(Definition::protocol)
+                        .filter(protocol -> !before.map(Definition::protocol).equals(Optional.of(protocol))),
+                changed.map(Definition::metadata),
+                DefaultFileSystemManagedTableOnlyCommitter.INSTANCE,
+                Optional.ofNullable(change.transaction())
+                        .map(number ->
+                                new SetTransaction(APPLICATION, number, Optional.of(System.currentTimeMillis()))),
+                /* newClusteringColumnsOpt= */ Optional.empty(),
+                /* maxRetriesOpt= */ Optional.of(0),
+                /* logCompactionInterval= */ 0,
+                System::currentTimeMillis);
+    }
+
+    /** A folder that was restored from a backup may have another commit under the same number. */
+    private boolean isStillThere(SnapshotImpl known) {
+        FileStatus commit = known.getLogSegment().getDeltaFileAtEndVersion();
+        return KernelStorage.status(storage, pathOf(known.getVersion()))
+                .filter(found -> found.getSize() == commit.getSize()
+                        && found.getModificationTime() == commit.getModificationTime())
+                .isPresent();
+    }
+
+    private Map<String, LogFile> filesOf(SnapshotImpl version) {
+        return scan(version, Integer.MAX_VALUE).stream()
+                .map(file ->
+                        file.rows().isPresent() ? file : file.withRows(ParquetFile.countRows(storage, file.in(table))))
+                .sorted(Comparator.comparingLong(LogFile::modificationTime))
+                .collect(toMap(LogFile::path, file -> file, this::refuseTwice, LinkedHashMap::new));
+    }
+
+    private LogFile refuseTwice(LogFile one, LogFile other) {
+        throw Failure.fault(
+                "the log of " + table + " has the file " + one.path()
+                        + " twice, so readers get its rows twice; RESTORE the table to a version before another engine did that");
+    }
+
+    /** Reads the log until it has found so many live files, or more. */
+    private List<LogFile> scan(SnapshotImpl version, int enough) {
+        List<LogFile> found = new ArrayList<>();
+        try (CloseableIterator<FilteredColumnarBatch> batches =
+                ((ScanImpl) version.getScanBuilder().build()).getScanFiles(engine(), /* includeStats= */ true)) {
+            while (found.size() < enough && batches.hasNext()) {
+                batches.next()
+                        .getRows()
+                        .forEachRemaining(
+                                row -> found.add(LogFile.of(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
+            }
+        } catch (IOException e) {
+            throw Failure.outage("cannot read the log of " + table, e);
+        }
+        return found;
+    }
+
+    private SnapshotImpl at(long version) {
+        return version == version()
+                ? requireNonNull(snapshot)
+                : load(TableManager.loadSnapshot(table.toString()).atVersion(version));
+    }
+
+    private SnapshotImpl load(SnapshotBuilder version) {
+        return (SnapshotImpl) version.build(engine());
+    }
+
+    private List<FileStatus> list() {
+        return KernelStorage.list(storage, new Path(table, FOLDER)).stream()
+                .filter(file -> versionOf(file) != NO_VERSION)
+                .toList();
+    }
+
+    private Engine engine() {
+        return KernelStorage.engine(storage);
+    }
+
+    private Path pathOf(long version) {
+        return new Path(table, String.format(Locale.ROOT, "%s/%020d.json", FOLDER, version));
+    }
+
+    private static long versionOf(FileStatus file) {
+        Matcher name = VERSIONED.matcher(StringUtils.substringAfterLast(file.getPath(), "/"));
+        return name.matches() ? Long.parseLong(name.group(1)) : NO_VERSION;
+    }
+
+    private static Definition definitionOf(SnapshotImpl version) {
+        return new Definition(version.getMetadata(), version.getProtocol());
+    }
+}
