@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.mode;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.order.Stamp;
 import dev.lakeward.ingest.order.Version;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.io.WritableUtils;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param repeats the changes that no row tells of, because they changed nothing
  * @param deletes its last delete, and each with which a Kafka partition begins. No stored row has one that came before the row that it ends.
- * @param hasGap whether some repeats between the first and the second are forgotten
+ * @param gap two changes between which all forgotten repeats stand; empty if none is forgotten
  */
-record LastChanges(List<Repeat> repeats, List<Stamp> deletes, boolean hasGap) {
+record LastChanges(List<Repeat> repeats, List<Stamp> deletes, List<Stamp> gap) {
     static final int MOST_REPEATS = 32;
 
     private static final char FORMAT = 'r';
@@ -33,29 +35,39 @@ record LastChanges(List<Repeat> repeats, List<Stamp> deletes, boolean hasGap) {
 
     static LastChanges of(byte @Nullable [] bytes) {
         return requireNonNullElse(
-                VersionBytes.unpack(FORMAT, bytes, LastChanges::read), new LastChanges(List.of(), List.of(), false));
+                VersionBytes.unpack(FORMAT, bytes, LastChanges::read),
+                new LastChanges(List.of(), List.of(), List.of()));
     }
 
     /** What is to be remembered once these changes, which include the remembered ones, have made these rows. */
     LastChanges after(List<Version> oldestFirst, List<VersionedMode.Span> kept) {
         List<Repeat> all = repeatsAmong(oldestFirst, kept);
         if (all.size() <= MOST_REPEATS) {
-            return new LastChanges(all, deletesAmong(oldestFirst), hasGap && all.size() > 1);
+            return new LastChanges(all, deletesAmong(oldestFirst), gap);
         }
         List<Repeat> last = all.subList(all.size() - MOST_REPEATS + 1, all.size());
-        return new LastChanges(ListUtils.union(all.subList(0, 1), last), deletesAmong(oldestFirst), true);
+        Set<List<Long>> ends = Stream.concat(
+                        gap.stream(), Stream.of(all.get(0).stamp(), last.get(0).stamp()))
+                .map(Stamp::record)
+                .collect(toSet());
+        List<Stamp> inOrder = oldestFirst.stream()
+                .map(Version::stamp)
+                .filter(stamp -> ends.contains(stamp.record()))
+                .toList();
+        return new LastChanges(
+                ListUtils.union(all.subList(0, 1), last),
+                deletesAmong(oldestFirst),
+                List.of(inOrder.get(0), inOrder.get(inOrder.size() - 1)));
     }
 
     /** The changes among which forgotten repeats may stand. */
     List<Version> inGap(List<Version> oldestFirst) {
-        if (!hasGap) {
+        if (gap.isEmpty()) {
             return List.of();
         }
         return oldestFirst.stream()
-                .dropWhile(change ->
-                        !change.stamp().record().equals(repeats.get(0).stamp().record()))
-                .takeWhile(change ->
-                        !change.stamp().record().equals(repeats.get(1).stamp().record()))
+                .dropWhile(change -> !change.stamp().record().equals(gap.get(0).record()))
+                .takeWhile(change -> !change.stamp().record().equals(gap.get(1).record()))
                 .toList();
     }
 
@@ -66,11 +78,12 @@ record LastChanges(List<Repeat> repeats, List<Stamp> deletes, boolean hasGap) {
                 repeat.version().write(out);
                 repeat.stamp().write(out);
             }
-            WritableUtils.writeVInt(out, deletes.size());
-            for (Stamp delete : deletes) {
-                delete.write(out);
+            for (List<Stamp> stamps : List.of(deletes, gap)) {
+                WritableUtils.writeVInt(out, stamps.size());
+                for (Stamp stamp : stamps) {
+                    stamp.write(out);
+                }
             }
-            out.writeBoolean(hasGap);
         });
     }
 
@@ -79,11 +92,15 @@ record LastChanges(List<Repeat> repeats, List<Stamp> deletes, boolean hasGap) {
         for (int left = WritableUtils.readVInt(in); left > 0; left--) {
             repeats.add(new Repeat(Stamp.read(in), Stamp.read(in)));
         }
-        List<Stamp> deletes = new ArrayList<>();
+        return new LastChanges(repeats, readStamps(in), readStamps(in));
+    }
+
+    private static List<Stamp> readStamps(DataInput in) throws IOException {
+        List<Stamp> stamps = new ArrayList<>();
         for (int left = WritableUtils.readVInt(in); left > 0; left--) {
-            deletes.add(Stamp.read(in));
+            stamps.add(Stamp.read(in));
         }
-        return new LastChanges(repeats, deletes, in.readBoolean());
+        return stamps;
     }
 
     private static List<Repeat> repeatsAmong(List<Version> oldestFirst, List<VersionedMode.Span> kept) {

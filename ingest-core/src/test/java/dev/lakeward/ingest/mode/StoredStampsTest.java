@@ -18,7 +18,7 @@ class StoredStampsTest {
         assertThat(stamp).usingRecursiveComparison().isEqualTo(new Stamp(7, 1, 2, 3, 4, new byte[] {5}));
         assertThat(LastChanges.of(HexFormat.of().parseHex("72" + "01" + STAMP + STAMP + "01" + STAMP + "00")))
                 .usingRecursiveComparison()
-                .isEqualTo(new LastChanges(List.of(new LastChanges.Repeat(stamp, stamp)), List.of(stamp), false));
+                .isEqualTo(new LastChanges(List.of(new LastChanges.Repeat(stamp, stamp)), List.of(stamp), List.of()));
     }
 
     @Test

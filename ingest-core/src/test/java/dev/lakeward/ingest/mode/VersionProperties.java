@@ -138,8 +138,9 @@ class VersionProperties {
         assertThat(run.history.select(List.of("body", "_valid_from")))
                 .containsExactlyInAnyOrder("early|5000", "same|10000", "late|985000", "same|990000");
 
-        assertThatThrownBy(() -> run.applyRows(List.of(new Event('u', 1, "later", 55, 0, 102)), rank))
-                .hasMessageContainingAll("offset 102", "changed nothing");
+        run.applyRows(List.of(new Event('u', 1, "second", 15, 0, 102)), rank);
+        assertThatThrownBy(() -> run.applyRows(List.of(new Event('u', 1, "later", 55, 0, 103)), rank))
+                .hasMessageContainingAll("offset 103", "changed nothing");
     }
 
     private static VersionProperties start(StructType fields) {
