@@ -3,12 +3,16 @@ package dev.lakeward.ingest.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Records;
+import dev.lakeward.testkit.Unchecked;
+import java.util.Map;
 import org.apache.avro.Schema;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 /** Routed tables that have keys. */
 class RoutedKeysIT {
-    private final Lake lake = new Lake().common("ingest.format=iceberg", "ingest.source=json");
+    private final Lake lake = new Lake().common("ingest.format=" + Lake.CDC_FORMAT, "ingest.source=json");
 
     @Test
     void aDeleteInOneSourceTableLeavesTheSameKeyOfAnother() {
@@ -56,6 +60,23 @@ class RoutedKeysIT {
 
         topic.tombstone(2);
         lake.run().fails(lake.name("t_orders"), "offset 4", "tombstone", "key.enforce.uniqueness");
+    }
+
+    @Test
+    void aTombstoneThatNamesItsSourceTableCountsNearTheStartOfTheLog() {
+        lake.table("t", "ingest.source=debezium", "ingest.route.by=source.table");
+        SourceTopic topic = new SourceTopic(lake, "t", "id int32").routedBy("__dbz__physicalTableIdentifier");
+        topic.from("orders").create(1).create(2);
+        lake.run().succeeds();
+        Unchecked.run(() -> Stack.BROKER
+                .admin()
+                .deleteRecords(Map.of(new TopicPartition(lake.topic("t"), 0), RecordsToDelete.beforeOffset(1)))
+                .all()
+                .get());
+
+        topic.tombstone(1);
+        lake.run().succeeds();
+        assertThat(lake.read("t_orders", "id")).containsExactly("2");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.ingest.config.KafkaConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.memory.MemoryBudget;
@@ -59,6 +61,18 @@ public final class RangeReader implements Iterator<KafkaRecord>, AutoCloseable {
     public static OptionalLong firstTimestamp(KafkaConfig config, Topics topics, OffsetRange range) {
         try (RangeReader reader = new RangeReader(ClientSettings.fetchingLittle(config), topics, range)) {
             return reader.hasNext() ? OptionalLong.of(reader.next().timestamp()) : OptionalLong.empty();
+        }
+    }
+
+    /** The first offset that Kafka still has of a partition. */
+    public static long logStart(KafkaConfig config, Topics topics, int partition) {
+        try (RangeReader reader = new RangeReader(config, topics, new OffsetRange(partition, 0, 0))) {
+            return requireNonNull(reader.consumer
+                    .client()
+                    .beginningOffsets(List.of(reader.partition))
+                    .get(reader.partition));
+        } catch (KafkaException e) {
+            throw Failure.outage("cannot ask " + config + " for the start of " + topics.nameOf(partition), e);
         }
     }
 

@@ -3,7 +3,6 @@ package dev.lakeward.ingest.route;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.config.KafkaConfig;
-import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.RangeReader;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Topics;
@@ -15,8 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.commons.collections4.map.LRUMap;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 
 /** Tells a tombstone that only repeats Debezium's delete from one that stands alone, wherever the task's records begin. One per task. */
 final class RecentDeletes {
@@ -56,15 +53,10 @@ final class RecentDeletes {
         long from = Math.max(0, tombstone.offset() - FURTHEST);
         long until = seenFrom.getOrDefault(tombstone.partition(), tombstone.offset());
         if (from < until && !deletes.containsKey(keyOf(tombstone))) {
+            long kept = Math.min(until, Math.max(from, RangeReader.logStart(kafka, topics, tombstone.partition())));
             try (RangeReader earlier =
-                    new RangeReader(kafka, topics, new OffsetRange(tombstone.partition(), from, until))) {
+                    new RangeReader(kafka, topics, new OffsetRange(tombstone.partition(), kept, until))) {
                 earlier.forEachRemaining(readEarlier);
-            } catch (Failure e) {
-                if (ExceptionUtils.indexOfType(e, OffsetOutOfRangeException.class) < 0) {
-                    throw e;
-                }
-                // The log begins here. A table that has the key's row has read those records while they were there.
-                return Optional.of(Destination.HOME);
             }
             seenFrom.put(tombstone.partition(), from);
         }
