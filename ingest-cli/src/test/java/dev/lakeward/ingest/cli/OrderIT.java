@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Records;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** A key's versions have one order, whatever partitions, batches, transformers and rewinds they pass through. */
 class OrderIT {
-    private final Lake lake = new Lake().common("ingest.format=iceberg");
+    private final Lake lake = new Lake().common("ingest.format=" + Lake.CDC_FORMAT);
     private final KeyedTopic topic = new KeyedTopic(lake, "t", 2);
 
     @Test
@@ -30,8 +31,21 @@ class OrderIT {
     }
 
     @Test
+    void aRecordWithNoKeyIsBadAlsoWhereTheColumnTakesNull() {
+        Stack.sql("CREATE DATABASE " + lake.db);
+        IcebergTables.HIVE.sql(lake, "CREATE TABLE <db>.made (id bigint, v string) USING iceberg");
+        lake.common("ingest.source=json", "ingest.key=id")
+                .table("made", "ingest.format=iceberg")
+                .table("delta", "ingest.format=delta");
+        for (String table : List.of("made", "delta")) {
+            lake.sendText(table, "{'id':1,'v':'a'}", "{'v':'b'}");
+            lake.run("--tables", lake.name(table)).fails("offset 1", "field id: it is null");
+        }
+    }
+
+    @Test
     void auditRefusesTheOlderRowOfAnotherPartition() {
-        lake.common("ingest.key=id").table("t");
+        lake.common("ingest.key=id", "ingest.format=iceberg").table("t");
         topic.at(0, 10).row(1, "old").at(1, 20).row(1, "new").load();
         Table table = IcebergTables.HIVE.table(lake, "t");
         table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();

@@ -170,8 +170,9 @@ final class DeltaSink implements Sink {
         blueprint.names().requireDistinct(layout.columns());
         new TableKey(config).requireUsableIn(layout);
         return new DeltaRowCheck(
-                blueprint.columnsOf(blueprint.fitting(table.definition(), layout)),
-                DeltaConfig.of(config).emptyPartitionIsNull());
+                        blueprint.columnsOf(blueprint.fitting(table.definition(), layout)),
+                        DeltaConfig.of(config).emptyPartitionIsNull())
+                .andThen(new TableKey(config).rowCheck(layout));
     }
 
     @Override

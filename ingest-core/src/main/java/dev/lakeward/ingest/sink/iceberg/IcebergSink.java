@@ -190,7 +190,10 @@ final class IcebergSink implements Sink {
             definition.newOrder(schema);
         }
         return new IcebergRowCheck(
-                takesNullParts ? withOptional(schema, definition.names().inTable(layout.key())) : schema, spec, layout);
+                        takesNullParts ? withOptional(schema, definition.names().inTable(layout.key())) : schema,
+                        spec,
+                        layout)
+                .andThen(new TableKey(config).rowCheck(layout));
     }
 
     @Override

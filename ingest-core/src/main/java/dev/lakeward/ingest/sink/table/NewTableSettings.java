@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class NewTableSettings {
     private NewTableSettings() {}
 
-    /** @param statement the SQL that would make it hold */
+    /** Refuses the setting, or returns a note on it. The statement is the SQL that would make it hold. */
     public static String note(String problem, boolean isRefused, String statement) {
         if (isRefused) {
             throw Failure.fault(

@@ -1,11 +1,14 @@
 package dev.lakeward.ingest.sink.table;
 
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.row.ChangeColumns;
+import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.Primitives;
 import dev.lakeward.ingest.sink.KeyRules;
+import dev.lakeward.ingest.sink.RowCheck;
 import dev.lakeward.ingest.sink.TableLayout;
 import java.util.List;
 import org.apache.commons.collections4.ListUtils;
@@ -65,6 +68,26 @@ public record TableKey(TableConfig config) {
             throw Failure.fault(
                     "the table lacks the columns that describe a change, such as _cdc_op; run once with ingest.schema.evolution=ADD, which adds them");
         }
+    }
+
+    /** Refuses a row with no key, since all such rows would replace each other. A part of a longer key may be NULL. */
+    public RowCheck rowCheck(TableLayout layout) {
+        if (!config.target().write().replacesRows() || layout.key().isEmpty()) {
+            return RowCheck.NONE;
+        }
+        int[] places = layout.places(layout.key());
+        String first = layout.key().get(0);
+        RowLayout cells = RowLayout.of(layout.columns());
+        return row -> {
+            for (int place : places) {
+                if (row[place] != null) {
+                    return;
+                }
+            }
+            if (!cells.removesKey(row)) {
+                throw new BadValue("it is null, and the table requires it as its key").in(first);
+            }
+        };
     }
 
     public KeyRules rules(TableLayout layout) {
