@@ -45,12 +45,6 @@
       <artifactId>${iceberg.runtime}</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-spark_${scala.binary}</artifactId>
-      <version>${delta.spark.version}</version>
-      <scope>test</scope>
-    </dependency>
     <!-- HDFS and YARN, which call Bouncy Castle, JAXB and JUnit 4 themselves. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

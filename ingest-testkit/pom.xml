@@ -19,6 +19,11 @@
       <artifactId>spark-hive_${scala.binary}</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_${scala.binary}</artifactId>
+      <version>${delta.spark.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>

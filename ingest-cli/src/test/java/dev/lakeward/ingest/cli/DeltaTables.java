@@ -2,9 +2,9 @@ package dev.lakeward.ingest.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeward.ingest.util.Json;
+import dev.lakeward.testkit.DeltaSpark;
 import dev.lakeward.testkit.ReaderSpark;
 import dev.lakeward.testkit.Unchecked;
-import io.delta.sql.DeltaSparkSessionExtension;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,10 +17,11 @@ import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
 
 /** Reaches a test's Delta tables as another engine would: through delta-spark. */
 final class DeltaTables {
-    private static final SparkSession SPARK = startSession();
+    private static final SparkSession SPARK = DeltaSpark.beside(Stack.SPARK);
 
     private DeltaTables() {}
 
@@ -42,11 +43,20 @@ final class DeltaTables {
                 .matcher(statement)
                 .replaceAll(table -> "delta.`" + lake.path(table.group(1)) + "`");
         // A test may have put another table in the folder.
-        org.apache.spark.sql.delta.DeltaLog.clearCache();
+        DeltaLog.clearCache();
         SparkSession session = session();
         return session.withActive(() -> {
             Dataset<Row> result = session.sql(text);
             return result.columns().length == 0 ? List.of() : ReaderSpark.rows(result);
+        });
+    }
+
+    static void checkpoint(Lake lake, String table) {
+        DeltaLog.clearCache();
+        SparkSession session = session();
+        session.withActive(() -> {
+            DeltaLog.forTable(session, lake.path(table).toString()).checkpoint();
+            return null;
         });
     }
 
@@ -69,26 +79,5 @@ final class DeltaTables {
                 .map(File::toPath)
                 .sorted()
                 .toList();
-    }
-
-    /** Extensions belong to a session from its start, and the jobs' own must do without Delta's. */
-    private static SparkSession startSession() {
-        SparkSession shared = Stack.SPARK;
-        SparkSession.clearActiveSession();
-        SparkSession.clearDefaultSession();
-        try {
-            return SparkSession.builder()
-                    .withExtensions(new DeltaSparkSessionExtension())
-                    .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
-                    .config("spark.databricks.delta.snapshotPartitions", "1")
-                    .config("spark.databricks.delta.retentionDurationCheck.enabled", "false")
-                    .config("spark.sql.sources.parallelPartitionDiscovery.parallelism", "1")
-                    .config("spark.sql.codegen.wholeStage", "false")
-                    .config("spark.sql.adaptive.enabled", "false")
-                    .getOrCreate();
-        } finally {
-            SparkSession.setDefaultSession(shared);
-            SparkSession.setActiveSession(shared);
-        }
     }
 }
