@@ -3,7 +3,6 @@ package dev.lakeward.ingest.sink.delta.files;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lakeward.ingest.sink.file.ColumnSummary;
 import dev.lakeward.ingest.sink.file.ParquetFile;
@@ -57,8 +56,7 @@ record FileStatistics(int leading, Set<String> named) implements Serializable {
 
     /** The summaries are those of the file's Parquet columns. */
     String describe(ParquetFile.Layout file, long rows, List<ColumnSummary> summaries) {
-        ObjectNode stats =
-                JsonNodeFactory.withExactBigDecimals(true).objectNode().put("numRecords", rows);
+        ObjectNode stats = Json.MAPPER.createObjectNode().put("numRecords", rows);
         List<ColumnDescriptor> columns = file.types().getColumns();
         int described = 0;
         for (int i = 0; i < columns.size(); i++) {
@@ -119,7 +117,7 @@ record FileStatistics(int leading, Set<String> named) implements Serializable {
 
     private static Optional<Object> bound(Object stored, DataType type, boolean isUpper) {
         if (type instanceof DecimalType decimal) {
-            return Optional.of(new BigDecimal(new BigInteger(((Binary) stored).getBytes()), decimal.scale()));
+            return Optional.of(new BigDecimal(new BigInteger(((Binary) stored).getBytesUnsafe()), decimal.scale()));
         }
         if (type instanceof StringType) {
             return textBound((Binary) stored, isUpper);

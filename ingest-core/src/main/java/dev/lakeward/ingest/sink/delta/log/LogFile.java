@@ -2,13 +2,19 @@ package dev.lakeward.ingest.sink.delta.log;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.sink.table.WorkFolder;
 import dev.lakeward.ingest.util.Json;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.internal.actions.SingleAction;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.StringWriter;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
@@ -35,6 +41,8 @@ public record LogFile(
         @Nullable Long baseRowId,
         @Nullable Long defaultRowCommitVersion)
         implements Serializable {
+    private static final String TIGHT = "tightBounds";
+
     private record Count(@Nullable Long numRecords) {}
 
     /** A new file, whose name is relative to the table. */
@@ -72,7 +80,26 @@ public record LogFile(
 
     /** Its bounds may be those of deleted rows from now on, which readers must be told. */
     public LogFile withDeleted(DeletionVector vector) {
-        ObjectNode loose = Json.read(requireNonNull(stats), ObjectNode.class).put("tightBounds", false);
+        StringWriter loose = new StringWriter();
+        try (JsonParser in = Json.MAPPER.createParser(requireNonNull(stats));
+                JsonGenerator out = Json.MAPPER.createGenerator(loose)) {
+            // A tree would round a decimal to a double, so numbers are copied as text.
+            for (JsonToken token = in.nextToken(); !in.getParsingContext().inRoot(); token = in.nextToken()) {
+                if (token == JsonToken.FIELD_NAME
+                        && in.getParsingContext().getParent().inRoot()
+                        && in.currentName().equals(TIGHT)) {
+                    in.nextToken();
+                } else if (token.isNumeric()) {
+                    out.writeNumber(in.getText());
+                } else {
+                    out.copyCurrentEvent(in);
+                }
+            }
+            out.writeBooleanField(TIGHT, false);
+            out.writeEndObject();
+        } catch (IOException e) {
+            throw Failure.fault("the statistics of " + path + " are damaged; OPTIMIZE the table in another engine", e);
+        }
         return with(loose.toString(), vector);
     }
 
