@@ -15,7 +15,8 @@ record PositionFiles(Storage storage, Path table) {
 
     /** Returns the file's number, which is above this one. A writer that died or lost a race may have taken the next. */
     long add(DeltaCommit commit, long above) {
-        long number = above + 1;
+        // A log that has lost its transaction may still have older ones, and cleaning goes by their numbers.
+        long number = (above > 0 ? above : Math.max(0, files().newest())) + 1;
         while (!storage.createOnce(files().path(number), commit.toJson())) {
             number++;
         }
