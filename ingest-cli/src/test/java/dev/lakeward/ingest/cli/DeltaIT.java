@@ -166,6 +166,7 @@ class DeltaIT {
         lake.events("t", 4, 5).run().succeeds();
         assertThat(before).allMatch(File::exists);
 
+        Path checksum = Files.writeString(lake.path("t").resolve("_delta_log/00000000000000000000.crc"), "{}");
         FileTime longAgo = FileTime.from(Instant.now().minus(Duration.ofDays(15)));
         for (Path file : DeltaTables.logFiles(lake, "t")) {
             Files.setLastModifiedTime(file, longAgo);
@@ -178,6 +179,7 @@ class DeltaIT {
                         .list((folder, name) -> name.startsWith("lakeward-") && name.endsWith(".parquet")))
                 .hasSize(3);
         assertThat(stranger).exists();
+        assertThat(checksum).doesNotExist();
         assertThat(lake.path("t").resolve("_delta_log/00000000000000000001.json"))
                 .doesNotExist();
         assertThat(lake.path("t").resolve("_ingest/position/1.json")).doesNotExist();

@@ -3,6 +3,13 @@ package dev.lakeward.ingest.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Records;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
@@ -19,9 +26,7 @@ class DeltaNeighboursIT {
         sql("OPTIMIZE <t>");
         sql("DELETE FROM <t> WHERE id = 0");
         sql("VACUUM <t> RETAIN 0 HOURS");
-        org.apache.spark.sql.delta.DeltaLog.forTable(
-                        DeltaTables.session(), lake.path("t").toString())
-                .checkpoint();
+        DeltaTables.checkpoint(lake, "t");
 
         lake.events("t", 5, 8).run().succeeds();
         Events.assertRows(lake.read("t", Events.COLUMNS), 1, 8);
@@ -51,6 +56,40 @@ class DeltaNeighboursIT {
 
         sql("INSERT OVERWRITE <t> SELECT * FROM <t> WHERE id = 1");
         lake.run().fails("has lost its position");
+    }
+
+    @Test
+    void aCheckpointKeepsRestoredFilesAndRecentRemovals() throws IOException {
+        lake.table("t", "delta.table.delta.checkpointInterval=3")
+                .events("t", 0, 2)
+                .run()
+                .succeeds();
+        File first = lake.path("t").toFile().listFiles((folder, name) -> name.endsWith(".parquet"))[0];
+        sql("DELETE FROM <t>");
+        sql("RESTORE TABLE <t> TO VERSION AS OF 0");
+        // delta-rs, unlike Spark, writes no checkpoint after a restore.
+        Files.delete(lake.path("t").resolve("_delta_log/_last_checkpoint"));
+        Files.delete(lake.path("t").resolve("_delta_log/00000000000000000002.checkpoint.parquet"));
+        lake.events("t", 2, 3).run().succeeds();
+        Events.assertRows(lake.read("t", Events.COLUMNS), 0, 3);
+
+        assertThat(Stack.sql("SELECT count(add), count(remove) FROM parquet.`" + lake.path("t")
+                        + "/_delta_log/*.checkpoint.parquet`"))
+                .containsExactly("2|0");
+
+        // The file is removed again, long after its first removal.
+        FileTime longAgo = FileTime.from(Instant.now().minus(Duration.ofDays(8)));
+        lake.run("compact").succeeds();
+        for (Path old : List.of(
+                first.toPath(),
+                DeltaTables.logFiles(lake, "t").get(0),
+                DeltaTables.logFiles(lake, "t").get(1))) {
+            Files.setLastModifiedTime(old, longAgo);
+        }
+        lake.events("t", 3, 9).run("--source-limit", "1").succeeds();
+        assertThat(first).exists();
+        sql("VACUUM <t>");
+        assertThat(first).exists();
     }
 
     @Test

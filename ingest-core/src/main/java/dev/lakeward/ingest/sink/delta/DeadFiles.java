@@ -10,9 +10,7 @@ import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.ingest.util.Json;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,9 +24,6 @@ record DeadFiles(Storage storage, DeltaLog log) {
     private static final int VERSION = 1;
     private static final int MOST_IN_A_STEP = 1000;
 
-    /** A write that died is noticed within a few commits. */
-    private static final int RECENT_VERSIONS = 100;
-
     /** Version 1. The files that the commits before {@code next} removed have been deleted. */
     private record Cursor(int version, long next) {}
 
@@ -37,19 +32,22 @@ record DeadFiles(Storage storage, DeltaLog log) {
         Instant due = Instant.now().minus(retention);
         long first = Math.max(readCursor(), log.oldestVersion());
         long next = first;
-        Set<Path> dead = new HashSet<>();
+        Map<Path, Long> dead = new HashMap<>();
         while (next - first < MOST_IN_A_STEP
                 && dead.size() < MOST_IN_A_STEP
                 && log.timeOf(next).filter(due::isAfter).isPresent()) {
             log.entry(next++)
-                    .ifPresent(entry ->
-                            dead.addAll(SetUtils.difference(ownFiles(entry.removed()), ownFiles(entry.added()))));
+                    .ifPresent(entry -> SetUtils.difference(ownFiles(entry.removed()), ownFiles(entry.added()))
+                            .forEach(file -> dead.put(
+                                    file, entry.info().path("timestamp").asLong())));
         }
         boolean hasMore = next - first >= MOST_IN_A_STEP || dead.size() >= MOST_IN_A_STEP;
         if (!dead.isEmpty()) {
-            // A RESTORE may have brought a file back.
-            dead.removeAll(ownFiles(log.files()));
-            dead.forEach(storage::delete);
+            // A RESTORE may have brought a file back. If it was removed again, that commit's turn will come.
+            dead.keySet().removeAll(ownFiles(log.files()));
+            Map<Path, Long> recent = log.recentlyRemoved();
+            dead.entrySet().removeIf(file -> recent.getOrDefault(file.getKey(), 0L) > file.getValue());
+            dead.keySet().forEach(storage::delete);
         }
         if (next > first) {
             storage.replace(cursorFile(), Json.write(new Cursor(VERSION, next)));
@@ -72,11 +70,8 @@ record DeadFiles(Storage storage, DeltaLog log) {
         if (found.isEmpty()) {
             return;
         }
-        List<LogFile> known = new ArrayList<>(log.files());
-        for (long version = Math.max(0, log.version() - RECENT_VERSIONS); version <= log.version(); version++) {
-            log.entry(version).ifPresent(entry -> known.addAll(entry.removed()));
-        }
-        ownFiles(known).forEach(file -> found.remove(file.getName()));
+        SetUtils.union(ownFiles(log.files()), log.recentlyRemoved().keySet())
+                .forEach(file -> found.remove(file.getName()));
         found.values().forEach(storage::delete);
     }
 

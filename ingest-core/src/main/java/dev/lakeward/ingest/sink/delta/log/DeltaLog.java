@@ -21,6 +21,8 @@ import io.delta.kernel.internal.ScanImpl;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TransactionImpl;
 import io.delta.kernel.internal.actions.SetTransaction;
+import io.delta.kernel.internal.checkpoints.CheckpointMetaData;
+import io.delta.kernel.internal.checkpoints.Checkpointer;
 import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitter;
 import io.delta.kernel.internal.snapshot.MetadataCleanup;
 import io.delta.kernel.internal.util.Utils;
@@ -32,6 +34,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +43,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.IteratorUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
@@ -148,11 +152,7 @@ public final class DeltaLog {
 
     /** It lists the whole log. */
     public long oldestVersion() {
-        return list().stream()
-                .filter(file -> file.getPath().endsWith(pathOf(versionOf(file)).getName()))
-                .mapToLong(DeltaLog::versionOf)
-                .min()
-                .orElse(NO_VERSION);
+        return oldestAmong(list());
     }
 
     /** Makes the next version. Returns false, and commits nothing, if another writer has made it first. */
@@ -193,25 +193,56 @@ public final class DeltaLog {
 
     public void checkpoint() {
         SnapshotImpl current = requireNonNull(snapshot);
-        FileStatus commit = current.getLogSegment().getDeltaFileAtEndVersion();
+        Path file = new Path(table, String.format(Locale.ROOT, "%s/%020d.checkpoint.parquet", FOLDER, version()));
+        Engine engine = engine();
+        CheckpointRows rows =
+                new CheckpointRows(engine, current, definitionOf(current).fileRetention(), (removal, time) -> {});
         try {
-            // Kernel may go on to clean the log, which it cannot if it sees none of it.
-            current.writeCheckpoint(KernelStorage.engineSeeing(storage, List.of()));
+            engine.getParquetHandler().writeParquetFileAtomically(file.toString(), rows.batches());
+            new Checkpointer(current.getLogPath())
+                    .writeLastCheckpointFile(engine, new CheckpointMetaData(version(), rows.count(), Optional.empty()));
         } catch (IOException e) {
-            throw Failure.outage("cannot write a checkpoint of " + table, e);
+            throw Failure.outage("cannot write " + file, e);
         }
-        Path written = new Path(table, String.format(Locale.ROOT, "%s/%020d.checkpoint.parquet", FOLDER, version()));
-        List<FileStatus> both = List.of(KernelStorage.status(storage, written).orElseThrow(), commit);
+        List<FileStatus> needed = List.of(
+                KernelStorage.status(storage, file).orElseThrow(),
+                current.getLogSegment().getDeltaFileAtEndVersion());
         snapshot = (SnapshotImpl) TableManager.loadSnapshot(table.toString())
                 .atVersion(version())
                 .withProtocolAndMetadata(current.getProtocol(), current.getMetadata())
-                .build(KernelStorage.engineSeeing(storage, both));
+                .build(KernelStorage.engineSeeing(storage, needed));
+    }
+
+    /** Lakeward's files that versions within the table's retention have removed, each with the last time of that, in epoch milliseconds. */
+    public Map<Path, Long> recentlyRemoved() {
+        SnapshotImpl current = requireNonNull(snapshot);
+        Map<Path, Long> times = new HashMap<>();
+        CheckpointRows rows = new CheckpointRows(
+                engine(),
+                current,
+                definitionOf(current).fileRetention(),
+                (removal, time) ->
+                        LogFile.of(removal).ownFiles(table).forEach(file -> times.merge(file, time, Math::max)));
+        try (CloseableIterator<FilteredColumnarBatch> batches = rows.batches()) {
+            IteratorUtils.size(batches);
+        } catch (IOException e) {
+            throw Failure.outage("cannot read the log of " + table, e);
+        }
+        return times;
     }
 
     /** Deletes some of the commits and checkpoints before this version that have expired. Returns whether it may have left others. */
     public boolean clean(long keptFrom) {
-        List<FileStatus> oldest = list().stream()
-                .filter(file -> versionOf(file) <= keptFrom)
+        List<FileStatus> all = list();
+        long first = oldestAmong(all);
+        // Kernel deletes only commits and checkpoints, and other engines leave checksums and compacted commits too.
+        List<FileStatus> leftOver = all.stream()
+                .filter(file -> versionOf(file) < first && !file.getPath().contains(".checkpoint."))
+                .limit(MOST_DELETED_IN_A_STEP)
+                .toList();
+        leftOver.forEach(file -> storage.delete(new Path(file.getPath())));
+        List<FileStatus> oldest = all.stream()
+                .filter(file -> versionOf(file) <= keptFrom && !file.getPath().endsWith(".crc"))
                 .limit(MOST_DELETED_IN_A_STEP)
                 .toList();
         try {
@@ -220,7 +251,7 @@ public final class DeltaLog {
                     System::currentTimeMillis,
                     new io.delta.kernel.internal.fs.Path(table.toString()),
                     definition().orElseThrow().logRetention().toMillis());
-            return deleted > 0 && oldest.size() == MOST_DELETED_IN_A_STEP;
+            return deleted > 0 || leftOver.size() == MOST_DELETED_IN_A_STEP;
         } catch (IOException e) {
             throw Failure.outage("cannot clean the log of " + table, e);
         }
@@ -298,6 +329,14 @@ public final class DeltaLog {
 
     private SnapshotImpl load(SnapshotBuilder version) {
         return (SnapshotImpl) version.build(engine());
+    }
+
+    private long oldestAmong(List<FileStatus> log) {
+        return log.stream()
+                .filter(file -> file.getPath().endsWith(pathOf(versionOf(file)).getName()))
+                .mapToLong(DeltaLog::versionOf)
+                .findFirst()
+                .orElse(NO_VERSION);
     }
 
     private List<FileStatus> list() {
