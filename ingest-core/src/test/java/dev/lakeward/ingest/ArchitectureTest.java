@@ -84,6 +84,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyTheDeltaLogUsesKernel() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + "sink.delta.log")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.delta..")
+                .check(CLASSES);
+    }
+
+    @Test
     void whatFileTablesShareKnowsNoFormatAndNoCatalog() {
         String[] unknown = Stream.concat(
                         formats().map(format -> format.getPackageName() + ".."),

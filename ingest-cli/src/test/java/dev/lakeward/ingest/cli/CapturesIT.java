@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Capture;
 import dev.lakeward.testkit.SchemaRegistry;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,6 +48,23 @@ class CapturesIT {
                                 table, IcebergTables.HIVE.session(lake).table(lake.name(table.table()))))
                         .as(table.table())
                         .isEmpty());
+    }
+
+    void deltaTablesEqualTheDatabase(String database, boolean hasVectors, boolean json, int partitions, String limit) {
+        Capture capture = new Capture(database);
+        try (SchemaRegistry registry = new SchemaRegistry()) {
+            produce(capture, registry, json, partitions);
+            lake.common("ingest.format=delta", "delta.table.delta.enableDeletionVectors=" + hasVectors)
+                    .run("--source-limit", limit)
+                    .succeeds();
+        }
+        SparkSession delta = DeltaTables.session();
+        for (Capture.Table table : capture.tables()) {
+            assertThat(delta.<List<String>>withActive(
+                            () -> capture.differences(table, delta.table(lake.name(table.table())))))
+                    .as(table.table())
+                    .isEmpty();
+        }
     }
 
     @Test

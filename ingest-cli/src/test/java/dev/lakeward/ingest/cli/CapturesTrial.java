@@ -19,4 +19,10 @@ class CapturesTrial {
     void icebergTablesEqualTheDatabase(String database, int version, boolean json, int partitions, String limit) {
         new CapturesIT().icebergTablesEqualTheDatabase(database, version, json, partitions, limit);
     }
+
+    @ParameterizedTest
+    @CsvSource({"postgres, true, false, 3, 90", "mysql, true, true, 1, 90", "postgres, false, true, 1, 150"})
+    void deltaTablesEqualTheDatabase(String database, boolean hasVectors, boolean json, int partitions, String limit) {
+        new CapturesIT().deltaTablesEqualTheDatabase(database, hasVectors, json, partitions, limit);
+    }
 }

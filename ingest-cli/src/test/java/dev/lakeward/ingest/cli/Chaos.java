@@ -74,14 +74,15 @@ final class Chaos implements AutoCloseable {
     private static boolean canSuffer(ChaosTable table, Fault fault) {
         return switch (fault) {
             case TOPIC_JOINS -> table.mayHaveMoreTopics();
-            case ENGINE_COMPACTS, ENGINE_EXPIRES, ENGINE_ALTERS, ENGINE_OVERTAKES -> table.isIceberg();
+            case ENGINE_COMPACTS, ENGINE_EXPIRES, ENGINE_ALTERS, ENGINE_OVERTAKES ->
+                table.isIceberg() || table.isDelta();
             default -> true;
         };
     }
 
     /** The name is that of the table, or of one that is routed from it. */
     private void cause(Fault fault, ChaosTable table, String name) {
-        SecondEngine engine = new SecondEngine(lake, name);
+        SecondEngine engine = table.isDelta() ? new DeltaEngine(lake, name) : new IcebergEngine(lake, name);
         switch (fault) {
             case KILL -> {
                 kill();

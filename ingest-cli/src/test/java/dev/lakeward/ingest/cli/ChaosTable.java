@@ -86,6 +86,10 @@ final class ChaosTable {
         return kind.has("iceberg");
     }
 
+    boolean isDelta() {
+        return kind.has("delta");
+    }
+
     /** A second topic of Debezium's would be another shard, whose ids are other keys. */
     boolean mayHaveMoreTopics() {
         return kind.source() != Source.CHANGES;
@@ -228,6 +232,9 @@ final class ChaosTable {
     private String[] columns(String table) {
         if (Files.exists(lake.path(table).resolve(".hoodie"))) {
             return lake.hudi(table).columns();
+        }
+        if (isDelta()) {
+            return DeltaTables.sql(lake, "SHOW COLUMNS IN <" + table + ">").toArray(String[]::new);
         }
         SparkSession session = isIceberg() ? IcebergTables.HIVE.session(lake) : Stack.SPARK.newSession();
         return session.sql("SELECT * FROM " + lake.name(table)).columns();

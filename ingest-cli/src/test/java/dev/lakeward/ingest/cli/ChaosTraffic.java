@@ -32,7 +32,9 @@ final class ChaosTraffic implements AutoCloseable {
                     false,
                     "ingest.format=iceberg\ningest.key=id\ningest.op=dedup\ningest.kafka.columns=partition,offset"),
             new Kind(Source.EVENTS, true, "ingest.format=parquet\n" + ChaosTable.ROUTING),
-            new Kind(Source.CHANGES, false, "ingest.format=iceberg\ningest.source=debezium\n" + ChaosTable.ROUTING));
+            new Kind(Source.CHANGES, false, "ingest.format=iceberg\ningest.source=debezium\n" + ChaosTable.ROUTING),
+            new Kind(Source.EVENTS, true, "ingest.format=delta\ningest.kafka.columns=partition,offset"),
+            new Kind(Source.CHANGES, true, "ingest.format=delta\ningest.source=debezium"));
     static final int KINDS_OF_TABLE = KINDS.size();
 
     final Lake lake = new Lake()

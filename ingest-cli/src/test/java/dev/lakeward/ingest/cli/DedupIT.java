@@ -7,7 +7,7 @@ import dev.lakeward.ingest.util.Json;
 import org.junit.jupiter.api.Test;
 
 class DedupIT {
-    private final Lake lake = new Lake().common("ingest.format=iceberg", "ingest.op=dedup", "ingest.key=id");
+    private final Lake lake = new Lake().common("ingest.format=" + Lake.CDC_FORMAT, "ingest.op=dedup", "ingest.key=id");
 
     @Test
     void theFirstRecordOfEachKeyIsAppendedAndCopiesAreCounted() {
@@ -22,8 +22,12 @@ class DedupIT {
                 .load();
         topic.at(0, 20).row(1, "copy").row(3, "first").tombstone(2).load();
         assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|first", "2|first", "3|first");
-        assertThat(IcebergTables.HIVE.rows(lake, "t.snapshots", "DISTINCT operation"))
-                .containsExactly("append");
+        if (Lake.CDC_FORMAT.equals("delta")) {
+            assertThat(DeltaTables.actions(lake, "t", "remove")).isEmpty();
+        } else {
+            assertThat(IcebergTables.HIVE.rows(lake, "t.snapshots", "DISTINCT operation"))
+                    .containsExactly("append");
+        }
         assertThat(
                         Json.read(lake.run("history", "--json").succeeds().out(), JsonNode.class)
                                 .findValues("skipped")

@@ -11,7 +11,7 @@ class GuessesIT {
             "'source':{'connector':'%s','name':'db','table':'t','file':'bin.1','pos':%d,'row':0,'ts_ms':5,'snapshot':'%s'}";
 
     private final Lake lake =
-            new Lake().common("ingest.source=debezium", "ingest.format=iceberg", "ingest.raw.types=true");
+            new Lake().common("ingest.source=debezium", "ingest.format=" + Lake.CDC_FORMAT, "ingest.raw.types=true");
 
     @Test
     void aTableThatOnlyAppendsNeedsToBeToldSo() {

@@ -36,6 +36,8 @@ class LiveTrial {
             new FormatFixture(List.of("ingest.format=hudi"), Lake::hudi),
             "hudi-merge-on-read",
             new FormatFixture(List.of("ingest.table.type=MERGE_ON_READ"), Lake::hudi),
+            "delta",
+            DeltaTables.fixture(),
             "iceberg",
             IcebergTables.HIVE.fixture(),
             "iceberg-v3",
@@ -103,25 +105,17 @@ class LiveTrial {
                         "ingest.error.retries=20",
                         "ingest.error.retry.interval=5s");
 
+        String formatOfVersions =
+                format.settings().contains("ingest.format=delta") ? "ingest.format=delta" : "ingest.format=iceberg";
         for (LiveShop.Mirror mirror : WITH_VERSIONS) {
             String table = mirror.table();
             String topic = "ingest.topic=" + kind + "." + SourceDatabase.SCHEMA + "." + table;
             // The pattern makes no table of a topic that a listed one reads, so the mirror is listed too.
             lake.existingTopic(table).table(table, topic, table.equals("accounts") ? "ingest.partition.by=region" : "");
             lake.existingTopic(table + "_history")
-                    .table(
-                            table + "_history",
-                            topic,
-                            "ingest.format=iceberg",
-                            "ingest.table.type=",
-                            "ingest.op=history");
+                    .table(table + "_history", topic, formatOfVersions, "ingest.table.type=", "ingest.op=history");
             lake.existingTopic(table + "_soft")
-                    .table(
-                            table + "_soft",
-                            topic,
-                            "ingest.format=iceberg",
-                            "ingest.table.type=",
-                            "ingest.deletes=soft");
+                    .table(table + "_soft", topic, formatOfVersions, "ingest.table.type=", "ingest.deletes=soft");
         }
         return lake;
     }

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 /** What databases other than MySQL and PostgreSQL do in their own way. The events follow Debezium's source code. */
 class OtherDatabasesIT {
-    private final Lake lake = new Lake().common("ingest.source=debezium", "ingest.format=iceberg");
+    private final Lake lake = new Lake().common("ingest.source=debezium", "ingest.format=" + Lake.CDC_FORMAT);
 
     @Test
     void sqlServerLeavesOlderRowsNullInANullableColumn() {

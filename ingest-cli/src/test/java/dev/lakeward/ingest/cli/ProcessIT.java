@@ -66,6 +66,14 @@ class ProcessIT {
                 .events("t", 0, 100)
                 .table("h", "ingest.format=hudi")
                 .table("i", "ingest.format=iceberg")
+                .table(
+                        "d",
+                        "ingest.format=delta",
+                        "ingest.key=id",
+                        "delta.table.delta.checkpointInterval=1",
+                        "ingest.source.limit=4")
+                .events("d", 0, 4)
+                .events("d", 3, 6)
                 .table("proto", "ingest.source=protobuf")
                 .sendBytes("proto", 0, Records.framed(id, new byte[] {0, 8, 7}));
         List<String> submit = Child.javaOn(
@@ -90,6 +98,8 @@ class ProcessIT {
                             "--packages org.apache.iceberg:iceberg-spark-runtime");
         }
         Events.assertRows(lake.select("t", Events.COLUMNS), 0, 100);
+        Events.assertRows(lake.read("d", Events.COLUMNS), 0, 6);
+        assertThat(lake.path("d").resolve("_delta_log/_last_checkpoint")).exists();
         assertThat(lake.select("proto", "id")).containsExactly("7");
     }
 }

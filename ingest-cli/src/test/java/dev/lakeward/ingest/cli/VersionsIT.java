@@ -12,7 +12,7 @@ class VersionsIT {
     private static final String SOFT = "ingest.deletes=soft";
     private static final String TOAST = KeyedTopic.TOAST;
 
-    private final Lake lake = new Lake().common("ingest.format=iceberg");
+    private final Lake lake = new Lake().common("ingest.format=" + Lake.CDC_FORMAT);
 
     @Test
     void aMirrorItsHistoryAndItsSoftCopyShareATopic() {

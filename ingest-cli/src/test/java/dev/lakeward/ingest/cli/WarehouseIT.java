@@ -268,6 +268,23 @@ class WarehouseIT {
     }
 
     @Test
+    void deltaLakeIsWrittenAndRegisteredHere() {
+        lake.table("t", "ingest.format=delta", "ingest.key=id", "delta.table.delta.checkpointInterval=1")
+                .events("t", 0, 4)
+                .events("t", 2, 6)
+                .run("--source-limit", "4")
+                .succeeds();
+
+        String location = store.path("lake/" + lake.db + "/t").toString();
+        Events.assertRows(DeltaTables.sql(lake, "SELECT " + Events.COLUMNS + " FROM delta.`" + location + "`"), 0, 6);
+        assertThat(hive.<Table>call(client -> client.get_table(lake.db, "t"))
+                        .getSd()
+                        .getSerdeInfo()
+                        .getParameters())
+                .containsEntry("path", location);
+    }
+
+    @Test
     void hudiWritesHereAndSyncsWhereItsClientReaches() {
         boolean reached = !warehouse.startsWith("4");
         lake.table("t", "ingest.format=hudi", "ingest.key=id")
