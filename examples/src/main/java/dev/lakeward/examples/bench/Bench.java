@@ -52,6 +52,9 @@ public final class Bench {
         works.put("upserts-warm", rig -> new WarmRaces(rig).upserts());
         works.put("iceberg-trickle", rig -> new Trickle(rig).measure());
         works.put("iceberg-updates", rig -> new UpsertRaces(rig).iceberg());
+        works.put("delta", rig -> new FileRaces(rig).delta(FileRaces.large(rig)));
+        works.put("delta-topics", rig -> new FileRaces(rig).delta(FileRaces.many(rig)));
+        works.put("delta-updates", rig -> new UpsertRaces(rig).delta());
         works.put("routing", rig -> new RoutingRace(rig).measure());
         works.put("history", rig -> new UpsertRaces(rig).history());
         works.put("history-warm", rig -> new KeptRows(rig, KeptRows.Mode.HISTORY, Shape.CDC).measure());

@@ -2,6 +2,7 @@ package dev.lakeward.examples.bench;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.lakeward.testkit.DeltaSpark;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.stream.LongStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.functions;
 
 /** Proves that tables have every record once, at its version, with every cell right. */
@@ -53,8 +55,22 @@ final class Checker {
     }
 
     private void require(Path folder, Load load, String format, String expected) {
+        if (format.equals("delta")) {
+            requireInDelta(folder, load, expected);
+            return;
+        }
         boolean isPlainFiles = format.equals("parquet") || format.equals("orc");
-        require(isPlainFiles ? files(folder, load, format) : tables(folder, load, format), load, expected);
+        require(isPlainFiles ? files(folder, load, format) : tables(reader, folder, load, format), load, expected);
+    }
+
+    private void requireInDelta(Path folder, Load load, String expected) {
+        // A run may have put another table in the folder.
+        DeltaLog.clearCache();
+        SparkSession delta = DeltaSpark.beside(reader);
+        delta.withActive(() -> {
+            require(tables(delta, folder, load, "delta"), load, expected);
+            return null;
+        });
     }
 
     private static void require(Dataset<Row> rows, Load load, String expected) {
@@ -88,7 +104,7 @@ final class Checker {
                         functions.expr("substring_index(substring_index(input_file_name(), '/day=', -1), '/', 1)"));
     }
 
-    private Dataset<Row> tables(Path folder, Load load, String format) {
+    private static Dataset<Row> tables(SparkSession reader, Path folder, Load load, String format) {
         return load.topics().stream()
                 .map(topic -> reader.read()
                         .format(format)

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.apache.commons.lang3.ArrayUtils;
 
-/** Parquet and ORC tables, against a hand-written job. */
+/** Appends to Parquet, ORC and Delta Lake tables, against a hand-written job. */
 record FileRaces(Rig rig) {
     static Load large(Rig rig) {
         return rig.load("large", Shape.AVRO, 1, 2, Sizes.of(10_000_000));
@@ -35,6 +35,10 @@ record FileRaces(Rig rig) {
 
     void orc() {
         race("records into ORC", large(rig), "orc");
+    }
+
+    void delta(Load load) {
+        race("records into Delta Lake", load, "delta");
     }
 
     void debezium() {

@@ -13,13 +13,15 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 
-/** The job that a user would write: Spark's Kafka source, from_avro or from_json, partitionBy and Spark's file sink. */
+/** The job that a user would write: Spark's Kafka source, from_avro or from_json, partitionBy and Spark's file sink or Delta's. */
 public final class HandWritten {
     private HandWritten() {}
 
     /** Takes the brokers, the topics, their shape, the format and the folder. */
     public static void main(String[] args) throws TimeoutException, StreamingQueryException {
-        SparkSession spark = SparkSession.builder().getOrCreate();
+        SparkSession spark = args[3].equals("delta")
+                ? HandWrittenDeltaMerge.session()
+                : SparkSession.builder().getOrCreate();
 
         List<StreamingQuery> queries = new ArrayList<>();
         for (String topic : args[1].split(",", -1)) {

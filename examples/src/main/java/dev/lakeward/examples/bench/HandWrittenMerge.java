@@ -17,7 +17,7 @@ public final class HandWrittenMerge {
             """;
 
     /** MERGE refuses two changes of one row, so the last of each key is chosen first. */
-    private static final String MERGE = """
+    static final String MERGE = """
             MERGE INTO %s t
             USING (SELECT r.* FROM (
                      SELECT r, row_number() OVER (PARTITION BY r.id ORDER BY offset DESC) AS n FROM changes)
@@ -54,10 +54,16 @@ public final class HandWrittenMerge {
     /** Runs the statement on each batch, which it knows as {@code changes}, until the topic is read. */
     static void run(Dataset<Row> changes, String statement, String folder)
             throws TimeoutException, StreamingQueryException {
-        VoidFunction2<Dataset<Row>, Long> merge = (batch, number) -> {
-            batch.createOrReplaceTempView("changes");
-            batch.sparkSession().sql(statement);
-        };
+        run(changes, (batch, number) -> apply(statement, batch), folder);
+    }
+
+    static void apply(String statement, Dataset<Row> batch) {
+        batch.createOrReplaceTempView("changes");
+        batch.sparkSession().sql(statement);
+    }
+
+    static void run(Dataset<Row> changes, VoidFunction2<Dataset<Row>, Long> merge, String folder)
+            throws TimeoutException, StreamingQueryException {
         changes.writeStream()
                 .foreachBatch(merge)
                 .option("checkpointLocation", folder + "/checkpoint")

@@ -38,7 +38,9 @@ final class Launch {
         List<String> libraries = new ArrayList<>(
                 ownClassPath(
                         "classes|(ingest-testkit|spark-avro|spark-sql-kafka|spark-token-provider|kafka-clients|commons-pool2).*"));
-        if (main != HandWritten.class) {
+        if (main == HandWrittenDeltaMerge.class || List.of(arguments).contains("delta")) {
+            libraries.addAll(ownClassPath("delta-(spark|storage).*"));
+        } else if (main != HandWritten.class) {
             libraries.addAll(ownClassPath("iceberg-spark-runtime.*"));
         }
         // With this name in place of a jar, spark-submit finds the class on the class path.

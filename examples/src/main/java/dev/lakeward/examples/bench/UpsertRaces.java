@@ -46,6 +46,27 @@ record UpsertRaces(Rig rig) {
         ours.reportAgainst(streamerUpdates("COPY_ON_WRITE"), UPDATES + "Iceberg");
     }
 
+    void delta() {
+        Side ours = updates(
+                "Lakeward",
+                "ours_delta",
+                "delta",
+                (folder, load) -> Launch.submit(folder, "delta"),
+                "ingest.format=delta",
+                "ingest.key=id");
+        Side merge = updates(
+                "MERGE INTO",
+                "merge_delta",
+                "delta",
+                (folder, load) -> Launch.peer(
+                        folder,
+                        HandWrittenDeltaMerge.class,
+                        rig.stage().broker().address(),
+                        load.topic(),
+                        folder.toString()));
+        ours.reportAgainst(merge, UPDATES + "Delta Lake");
+    }
+
     void history() {
         Side ours = updates(
                 "Lakeward",
