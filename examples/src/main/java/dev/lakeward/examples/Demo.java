@@ -2,6 +2,7 @@ package dev.lakeward.examples;
 
 import dev.lakeward.testkit.Capture;
 import dev.lakeward.testkit.Child;
+import dev.lakeward.testkit.DeltaSpark;
 import dev.lakeward.testkit.DuckDb;
 import dev.lakeward.testkit.ReaderSpark;
 import dev.lakeward.testkit.ThriftMetastore;
@@ -14,7 +15,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Runs four of the examples through the real bin/ingest, and shows what readers then see. */
+/** Runs five of the examples through the real bin/ingest, and shows what readers then see. */
 public final class Demo {
     private final Path folder;
     private final Path lake;
@@ -43,6 +44,7 @@ public final class Demo {
                                 "spark.sql.catalog.iceberg.type",
                                 "hive"));
                 demo.database(reader);
+                demo.delta(DeltaSpark.beside(reader));
                 demo.clickstream(reader);
                 demo.events(reader);
                 demo.changes(reader);
@@ -106,6 +108,17 @@ public final class Demo {
             reader.sql(sql).show(false);
         }
         Shop.MYSQL.tables().forEach(table -> requireEqual(table, reader.table("iceberg.inventory." + table.table())));
+    }
+
+    private void delta(SparkSession reader) {
+        print(start("database-to-delta").succeed());
+        String sql = "SELECT order_number, order_date, quantity, _cdc_op FROM osci.orders ORDER BY 1 LIMIT 5";
+        heading("Spark SQL, with delta-spark: " + sql);
+        reader.withActive(() -> {
+            reader.sql(sql).show(false);
+            requireEqual(Shop.MYSQL.tables().get(0), reader.table("osci.orders"));
+            return null;
+        });
     }
 
     private static void requireEqual(Capture.Table source, Dataset<Row> rows) {

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Each example runs as it stands. The demo covers four of them. */
+/** Each example runs as it stands. The demo covers five of them. */
 class ExamplesIT {
     private static final Stage STAGE = Stage.start();
     private static final Shop SHOP = new Shop(STAGE);
@@ -53,6 +53,7 @@ class ExamplesIT {
                         "|280  |280|",
                         "|2024-03-01T03:14:30Z|",
                         "through Iceberg's Hive catalog",
+                        "with delta-spark",
                         "rows of stock_levels equal those of the MySQL table, cell for cell");
     }
 
