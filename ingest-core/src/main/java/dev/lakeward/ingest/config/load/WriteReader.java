@@ -53,10 +53,11 @@ record WriteReader(Values values, TableFormat.Traits format) {
                 .filter(given -> given == WriteConfig.Operation.HISTORY || given == WriteConfig.Operation.DEDUP)
                 .ifPresent(given -> values.refuse(
                         TableSettings.OPERATION,
-                        "a table of this format cannot be written in this way; set ingest.format=iceberg"));
+                        "a table of this format cannot be written in this way; set ingest.format=iceberg or delta"));
         if (keeping.deletesSoftly()) {
             values.refuse(
-                    TableSettings.DELETES, "a table of this format has no soft deletes; set ingest.format=iceberg");
+                    TableSettings.DELETES,
+                    "a table of this format has no soft deletes; set ingest.format=iceberg or delta");
         }
     }
 
