@@ -157,6 +157,9 @@ public final class DeltaLog {
 
     /** Makes the next version. Returns false, and commits nothing, if another writer has made it first. */
     public boolean commit(Change change) {
+        if (snapshot == null) {
+            files = new LinkedHashMap<>();
+        }
         boolean changesRows = change.transaction() != null;
         List<Row> actions = Stream.concat(
                         change.removed().stream().map(file -> file.asRemoved(changesRows)),
