@@ -245,14 +245,10 @@ final class SchemaInference {
 
     /** The folded names of the columns that some SQL reads. It may name a renamed field by either name. */
     private Stream<String> columnsOf(String sql) {
-        Map<String, String> renames = config.decode().rules().columns().renames();
         return SqlText.columnsOf(sql).stream()
                 .map(Names::fold)
-                .map(name -> renames.entrySet().stream()
-                        .filter(rename -> Names.fold(rename.getKey()).equals(name))
-                        .map(rename -> Names.fold(rename.getValue()))
-                        .findFirst()
-                        .orElse(name));
+                .map(config.decode().rules().columns()::columnOf)
+                .map(Names::fold);
     }
 
     private boolean grows() {

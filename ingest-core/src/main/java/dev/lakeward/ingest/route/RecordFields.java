@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.route;
 
+import dev.lakeward.ingest.decode.common.EnvelopeFields;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.decode.KafkaColumns;
@@ -126,7 +128,7 @@ final class RecordFields {
         if (operation() != null) {
             Cell after = whole().field("after");
             Cell image = after != null && after.value() != null ? after : whole().field("before");
-            if (image != null && image.type() instanceof StringType && path.equals(List.of("document"))) {
+            if (image != null && image.type() instanceof StringType && path.equals(List.of(EnvelopeFields.DOCUMENT))) {
                 return image;
             }
             Cell found = image == null ? null : image.at(path);

@@ -52,8 +52,13 @@ final class RoutePlanner {
         /** Null if the reader lacks something, which is noted. */
         @Nullable
         Destination read(RouteReader reader, KafkaRecord record) {
+            return attempt(() -> reader.read(record));
+        }
+
+        /** Null if the step lacks something, which is noted. */
+        <T> @Nullable T attempt(Supplier<@Nullable T> step) {
             try {
-                return reader.read(record);
+                return step.get();
             } catch (UnknownSchema e) {
                 schemas.add(e.ref());
             } catch (RecordSql.Unresolved e) {

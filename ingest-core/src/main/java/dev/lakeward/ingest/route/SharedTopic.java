@@ -44,6 +44,12 @@ final class SharedTopic implements AutoCloseable {
 
     /** How many offsets a batch of these ranges may have. The first call looks at a few records, which also spares most topics a dropped pass. */
     synchronized long mostOffsets(List<OffsetRange> pending) {
+        sample(pending);
+        return (long) Math.max(1, MOST_BYTES_OF_BATCH / Math.max(1, bytesPerOffset));
+    }
+
+    /** Before the first fetch, learns from a few records how large they are, and looks up their schemas. */
+    synchronized void sample(List<OffsetRange> pending) {
         if (bytesPerOffset == 0 && !pending.isEmpty()) {
             List<KafkaRecord> sample = new ArrayList<>();
             long bytes = 1;
@@ -60,7 +66,6 @@ final class SharedTopic implements AutoCloseable {
             planner.prepareFor(sample);
             bytesPerOffset = (double) bytes / Math.max(1, sample.size());
         }
-        return (long) Math.max(1, MOST_BYTES_OF_BATCH / Math.max(1, bytesPerOffset));
     }
 
     /**

@@ -125,15 +125,9 @@ final class SplitTask implements Iterator<Shuffle.Chunk> {
     }
 
     private void noteTime(KafkaRecord record) {
-        try {
-            Long time = reader.timeOf(record);
-            if (time != null && time > latest && !Progress.isFarAhead(time, startMillis)) {
-                latest = time;
-            }
-        } catch (UnknownSchema e) {
-            needs.schemas().add(e.ref());
-        } catch (RecordSql.Unresolved e) {
-            needs.sql().add(e.request());
+        Long time = needs.attempt(() -> reader.timeOf(record));
+        if (time != null && time > latest && !Progress.isFarAhead(time, startMillis)) {
+            latest = time;
         }
     }
 

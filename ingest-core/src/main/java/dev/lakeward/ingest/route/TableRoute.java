@@ -100,7 +100,7 @@ public final class TableRoute implements AutoCloseable {
     public Share passed(Position position, TopicState state, List<OffsetRange> ranges, Cluster spark) {
         moveTo(position, state);
         SharedTopic topic = requireNonNull(shared);
-        topic.mostOffsets(ranges);
+        topic.sample(ranges);
         return share(topic, topic.fetch(this, ranges, /* mayCut= */ false, spark), state.topics(), spark);
     }
 

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.decode.common;
 
+import dev.lakeward.ingest.config.ColumnRules;
+
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,20 +19,19 @@ import org.apache.spark.sql.types.StructType;
 
 /** Gives the fields of {@code ingest.columns.rename} their columns' names as soon as a schema is read, so that nothing later knows two. */
 public record RenamedFields(Map<String, String> renames, boolean isDebezium) {
-    private static final List<String> IMAGES = List.of("before", "after");
 
     public WriterSchema in(WriterSchema schema) {
         if (renames.isEmpty() || schema.skippedType().isPresent()) {
             return schema;
         }
         StructType type = schema.type();
-        if (!isDebezium || !List.of(type.fieldNames()).containsAll(List.of("after", "source", "op"))) {
+        if (!isDebezium || !EnvelopeFields.areIn(type)) {
             return new WriterSchema(in(type), in(schema.defaults()), schema.reader());
         }
         StructField[] fields = type.fields().clone();
         Map<String, Defaults> nested = new HashMap<>(schema.defaults().nested());
         for (int i = 0; i < fields.length; i++) {
-            if (IMAGES.contains(fields[i].name()) && fields[i].dataType() instanceof StructType image) {
+            if (EnvelopeFields.IMAGES.contains(fields[i].name()) && fields[i].dataType() instanceof StructType image) {
                 fields[i] = Names.field(fields[i].name(), in(image));
                 nested.computeIfPresent(fields[i].name(), (name, defaults) -> in(defaults));
             }
@@ -78,11 +79,7 @@ public record RenamedFields(Map<String, String> renames, boolean isDebezium) {
     }
 
     private String columnOf(String folded) {
-        return renames.entrySet().stream()
-                .filter(rename -> Names.fold(rename.getKey()).equals(folded))
-                .map(rename -> Names.fold(rename.getValue()))
-                .findFirst()
-                .orElse(folded);
+        return Names.fold(ColumnRules.columnOf(renames, folded));
     }
 
     private static String clash(String field, String column) {

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.decode.json;
 
+import dev.lakeward.ingest.decode.common.EnvelopeFields;
+
 import dev.lakeward.ingest.config.DecodeConfig;
 import dev.lakeward.ingest.decode.common.TypeMapping;
 import dev.lakeward.ingest.decode.common.WriterSchema;
@@ -19,11 +21,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** Applies {@code ingest.columns.json} as soon as a schema is read, so that all later steps see only the parsed columns. */
 public final class ParsedColumns {
-    /** The column of a MongoDB table that has the text of its envelope's images. */
-    private static final String DOCUMENT = "document";
-
-    private static final List<String> IMAGES = List.of("before", "after");
-
     private ParsedColumns() {}
 
     /** The schema with the types that the mapping has inferred for those columns. */
@@ -34,7 +31,7 @@ public final class ParsedColumns {
         }
         InferredRows rows = new InferredRows(
                 InferredSchema.parse(inferred), config.withRules(config.rules().withinJson()), mapping, List.of());
-        if (config.isDebezium() && List.of(schema.type().fieldNames()).containsAll(List.of("after", "source", "op"))) {
+        if (config.isDebezium() && EnvelopeFields.areIn(schema.type())) {
             return inImages(schema, rows, config);
         }
         ParsedRow row = new ParsedRow(schema.type(), rows, config);
@@ -50,11 +47,11 @@ public final class ParsedColumns {
             return schema;
         }
         ParsedRow image = new ParsedRow(
-                after instanceof StructType struct ? struct : new StructType().add(DOCUMENT, after), rows, config);
+                after instanceof StructType struct ? struct : new StructType().add(EnvelopeFields.DOCUMENT, after), rows, config);
         StructField[] fields = schema.type().fields().clone();
         Map<String, Defaults> nested = new HashMap<>(schema.defaults().nested());
         int[] places = IntStream.range(0, fields.length)
-                .filter(i -> IMAGES.contains(fields[i].name())
+                .filter(i -> EnvelopeFields.IMAGES.contains(fields[i].name())
                         && fields[i].dataType().equals(after))
                 .toArray();
         for (int place : places) {

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.source.debezium.event;
 
+import dev.lakeward.ingest.decode.common.EnvelopeFields;
+
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.schema.Names;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** MongoDB's envelope. It holds each document as JSON text, and only the Kafka key tells which document a delete is of. */
 public final class DocumentForm implements EventForm {
-    public static final String COLUMN = "document";
+    public static final String COLUMN = EnvelopeFields.DOCUMENT;
 
     private final StructType type;
     private final StructType row;
