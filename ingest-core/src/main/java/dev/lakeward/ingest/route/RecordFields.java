@@ -1,11 +1,10 @@
 package dev.lakeward.ingest.route;
 
-import dev.lakeward.ingest.decode.common.EnvelopeFields;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.decode.KafkaColumns;
 import dev.lakeward.ingest.decode.RecordDecoder;
+import dev.lakeward.ingest.decode.common.EnvelopeFields;
 import dev.lakeward.ingest.decode.common.Payload;
 import dev.lakeward.ingest.decode.common.WriterSchema;
 import dev.lakeward.ingest.decode.json.JsonText;

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lakeward.ingest.compat.Shuffle;
 import dev.lakeward.ingest.config.RouteRule;
-import dev.lakeward.ingest.decode.common.UnknownSchema;
 import dev.lakeward.ingest.plan.SchemaLookup;
 import dev.lakeward.ingest.position.Progress;
 import dev.lakeward.ingest.row.KafkaRecord;

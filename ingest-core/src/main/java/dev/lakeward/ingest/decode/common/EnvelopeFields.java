@@ -1,7 +1,7 @@
 package dev.lakeward.ingest.decode.common;
 
-import org.apache.spark.sql.types.StructType;
 import java.util.List;
+import org.apache.spark.sql.types.StructType;
 
 /** What the steps before Debezium's own reader must know of its envelope. */
 public final class EnvelopeFields {

@@ -1,17 +1,15 @@
 package dev.lakeward.ingest.decode.common;
 
-import dev.lakeward.ingest.config.ColumnRules;
-
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Defaults;
 import dev.lakeward.ingest.schema.Names;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.sql.types.StructField;

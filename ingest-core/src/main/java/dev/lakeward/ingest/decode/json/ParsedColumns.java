@@ -1,8 +1,7 @@
 package dev.lakeward.ingest.decode.json;
 
-import dev.lakeward.ingest.decode.common.EnvelopeFields;
-
 import dev.lakeward.ingest.config.DecodeConfig;
+import dev.lakeward.ingest.decode.common.EnvelopeFields;
 import dev.lakeward.ingest.decode.common.TypeMapping;
 import dev.lakeward.ingest.decode.common.WriterSchema;
 import dev.lakeward.ingest.infer.InferredSchema;
@@ -47,7 +46,9 @@ public final class ParsedColumns {
             return schema;
         }
         ParsedRow image = new ParsedRow(
-                after instanceof StructType struct ? struct : new StructType().add(EnvelopeFields.DOCUMENT, after), rows, config);
+                after instanceof StructType struct ? struct : new StructType().add(EnvelopeFields.DOCUMENT, after),
+                rows,
+                config);
         StructField[] fields = schema.type().fields().clone();
         Map<String, Defaults> nested = new HashMap<>(schema.defaults().nested());
         int[] places = IntStream.range(0, fields.length)

@@ -5,6 +5,7 @@ import dev.lakeward.ingest.sink.letters.PendingLetters;
 import dev.lakeward.ingest.sink.stored.StoredJson;
 import dev.lakeward.ingest.sink.stored.StoredMove;
 import dev.lakeward.ingest.sink.stored.StoredPosition;
+import dev.lakeward.ingest.sink.table.KnownTable;
 import dev.lakeward.ingest.util.Json;
 import java.time.Instant;
 import java.util.List;
@@ -15,7 +16,8 @@ import java.util.List;
  * @param staging the folder in which the letters were staged. While it exists, they may be unpublished.
  * @param follows the log's version just before the commit was tried
  */
-record DeltaCommit(Position position, String staging, PendingLetters letters, long follows, Instant time) {
+record DeltaCommit(Position position, String staging, PendingLetters letters, long follows, Instant time)
+        implements KnownTable.Commit {
     private static final int VERSION = 1;
 
     /** Version 1. Released tables hold these names, so they never change. The time is in epoch milliseconds. */

@@ -6,8 +6,6 @@ import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.Widening;
 import dev.lakeward.ingest.sink.Access;
-import dev.lakeward.ingest.sink.KeyRules;
-import dev.lakeward.ingest.sink.Partitioning;
 import dev.lakeward.ingest.sink.Removal;
 import dev.lakeward.ingest.sink.RowCheck;
 import dev.lakeward.ingest.sink.Sink;
@@ -19,13 +17,12 @@ import dev.lakeward.ingest.sink.Upkeep;
 import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.delta.files.DeltaFiles;
 import dev.lakeward.ingest.sink.delta.log.Definition;
-import dev.lakeward.ingest.sink.letters.PendingLetters;
 import dev.lakeward.ingest.sink.table.ColumnNames;
 import dev.lakeward.ingest.sink.table.FileRows;
+import dev.lakeward.ingest.sink.table.FileSink;
 import dev.lakeward.ingest.sink.table.FileTypeRules;
 import dev.lakeward.ingest.sink.table.RowCut;
 import dev.lakeward.ingest.sink.table.TableKey;
-import dev.lakeward.ingest.sink.table.WorkFolder;
 import dev.lakeward.ingest.sink.table.task.PartitionLimit;
 import dev.lakeward.ingest.util.Log;
 import java.util.List;
@@ -42,7 +39,7 @@ import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructType;
 
 /** A Delta Lake table. */
-final class DeltaSink implements Sink {
+final class DeltaSink extends FileSink {
     private static final String TYPE_WIDENING = "delta.enableTypeWidening";
 
     private final TableConfig config;
@@ -56,6 +53,7 @@ final class DeltaSink implements Sink {
     private final List<String> defects;
 
     private DeltaSink(TableConfig config, SinkContext context, Registration registration, DeltaTable table) {
+        super(config, table);
         this.config = config;
         this.table = table;
         this.registration = registration;
@@ -87,11 +85,7 @@ final class DeltaSink implements Sink {
                         .requireWritable(root, config.target().write()));
         context.requireFence(config, root, access);
         if (table.definition().isEmpty()) {
-            context.requireNoOtherTableAt(root);
-            if (!config.target().create()) {
-                throw Failure.fault(
-                        "the table does not exist, and ingest.table.create is false; create it, or remove the key");
-            }
+            requireCreatable(config, context, root);
         }
         DeltaSink sink = new DeltaSink(config, context, registration, table);
         if (access == Access.WRITE) {
@@ -112,19 +106,6 @@ final class DeltaSink implements Sink {
                 .map(DeltaCommit::position);
     }
 
-    @Override
-    public Capabilities capabilities() {
-        return new Capabilities(
-                /* stagesInOnePass= */ !config.target().write().replacesRows(),
-                /* createsEmptyTables= */ true,
-                /* ranksByLogPosition= */ false);
-    }
-
-    @Override
-    public boolean showsProgress() {
-        return true;
-    }
-
     /** Older readers refuse a table whose types were widened in place, so its owner must ask for that. A rewrite would stop the streaming readers of an append table. */
     @Override
     public TypeRules types() {
@@ -139,26 +120,11 @@ final class DeltaSink implements Sink {
                 (stored, wider) -> rewrites && hasMoreDigits(stored, wider));
     }
 
-    /** The log has the partition values, so to the pipeline they are columns like the others. */
-    @Override
-    public Partitioning partitioning() {
-        return config.target().partitions()::expressions;
-    }
-
-    @Override
-    public PendingLetters unpublishedLetters() {
-        return table.last()
-                .filter(last -> table.folder().isUnpublished(last.staging()))
-                .map(DeltaCommit::letters)
-                .orElse(PendingLetters.NONE);
-    }
-
     @Override
     public void recover() {
-        WorkFolder folder = table.folder();
-        table.last().map(DeltaCommit::staging).filter(folder::isUnpublished).ifPresent(folder::end);
+        super.recover();
         if (opened.transaction() > 0) {
-            folder.removeStarts();
+            table.folder().removeStarts();
         }
         if (table.definition().isPresent()) {
             registration.ensure();
@@ -201,18 +167,6 @@ final class DeltaSink implements Sink {
     }
 
     @Override
-    public Optional<Position> readPosition() {
-        table.refresh();
-        return table.storedCommit().map(DeltaCommit::position);
-    }
-
-    @Override
-    public boolean wasAltered() {
-        table.refresh();
-        return table.wasAltered();
-    }
-
-    @Override
     public Upkeep upkeep() {
         return upkeep;
     }
@@ -239,11 +193,6 @@ final class DeltaSink implements Sink {
                                 table.definition().orElseThrow(),
                                 () -> table.log().filesAt(opened.version())))
                 .all();
-    }
-
-    @Override
-    public KeyRules keyRules(TableLayout layout) {
-        return new TableKey(config).rules(layout);
     }
 
     @Override

@@ -2,10 +2,7 @@ package dev.lakeward.ingest.sink.delta;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lakeward.ingest.error.Failure;
-import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Succession;
-import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.sink.SinkContext;
 import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.delta.files.DeltaChanges;
@@ -13,6 +10,7 @@ import dev.lakeward.ingest.sink.delta.log.Definition;
 import dev.lakeward.ingest.sink.delta.log.DeltaLog;
 import dev.lakeward.ingest.sink.delta.log.LogEntry;
 import dev.lakeward.ingest.sink.delta.log.LogFile;
+import dev.lakeward.ingest.sink.table.KnownTable;
 import dev.lakeward.ingest.sink.table.WorkFolder;
 import dev.lakeward.ingest.storage.Storage;
 import java.util.ConcurrentModificationException;
@@ -23,25 +21,23 @@ import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** What one sink knows of its table: the newest version that it has seen, and the commit and definition that the pipeline has been told of. */
-final class DeltaTable {
+final class DeltaTable extends KnownTable<DeltaCommit> {
     /** Each lost race means that another engine has committed within a few milliseconds. */
     private static final int MOST_ATTEMPTS = 20;
 
     private final Storage storage;
     private final DeltaLog log;
     private final PositionFiles positions;
-    private final WorkFolder folder;
     private Standing standing = Standing.NONE;
-    private @Nullable DeltaCommit last;
     private Optional<Definition> definition;
 
     DeltaTable(SinkContext context, Path root) {
+        super(new WorkFolder(context, root));
         this.storage = context.storage();
         this.log = new DeltaLog(storage, root);
         this.positions = new PositionFiles(storage, root);
-        this.folder = new WorkFolder(context, root);
         refresh();
-        this.last = storedCommit().orElse(null);
+        storedCommit().ifPresent(this::committed);
         this.definition = log.definition();
     }
 
@@ -57,10 +53,6 @@ final class DeltaTable {
         return positions;
     }
 
-    WorkFolder folder() {
-        return folder;
-    }
-
     Standing standing() {
         return standing;
     }
@@ -70,54 +62,26 @@ final class DeltaTable {
         return definition;
     }
 
-    Optional<DeltaCommit> last() {
-        return Optional.ofNullable(last);
-    }
-
-    @Nullable
-    Position position() {
-        return last == null ? null : last.position();
-    }
-
-    void refresh() {
+    @Override
+    public void refresh() {
         if (log.refresh()) {
             standing = Standing.at(log.version(), log, positions, standing);
         }
     }
 
-    /** The last commit as of the last refresh. */
-    Optional<DeltaCommit> storedCommit() {
+    @Override
+    public Optional<DeltaCommit> storedCommit() {
         if (standing.transaction() == 0) {
-            return folder.starts()
+            return folder().starts()
                     .readNewest()
-                    .map(json -> DeltaCommit.read(json, folder.starts().folder()));
+                    .map(json -> DeltaCommit.read(json, folder().starts().folder()));
         }
         return standing.valid();
     }
 
-    /** Whether, as of the last refresh, someone else has created, dropped or altered the table. */
-    boolean wasAltered() {
+    @Override
+    public boolean wasAltered() {
         return !log.definition().equals(definition);
-    }
-
-    /** Refreshes the table, and fails unless it has the position and the definition that this sink knows. */
-    void requireUnchanged() {
-        refresh();
-        Succession succession = succession();
-        if (succession == Succession.OVERTAKEN) {
-            throw Failure.fenced(log.table());
-        }
-        if (succession == Succession.WENT_BACK || wasAltered()) {
-            throw new Sink.Altered();
-        }
-    }
-
-    /** Stores the position of a table that has no columns yet. */
-    void start(DeltaCommit first) {
-        if (!folder.starts().take(first.position().accounts().commits(), first.toJson())) {
-            throw Failure.fenced(log.table());
-        }
-        last = first;
     }
 
     /**
@@ -137,7 +101,7 @@ final class DeltaTable {
             }
             if (log.commit(new DeltaLog.Change(evolved, number, changes.added(), changes.removed()))) {
                 definition = log.definition();
-                last = next == null ? last : next;
+                Optional.ofNullable(next).ifPresent(this::committed);
                 standing = next == null
                         ? standing.movedTo(log.version())
                         : Standing.of(log.version(), requireNonNull(number), next);
@@ -145,6 +109,11 @@ final class DeltaTable {
             }
         }
         throw conflict("other engines kept taking the next version");
+    }
+
+    @Override
+    protected String location() {
+        return log.table().toString();
     }
 
     private void requireStillRight(DeltaChanges changes, Optional<Long> searched) {
@@ -160,11 +129,6 @@ final class DeltaTable {
         if (!removed.isEmpty() && !new HashSet<>(log.files()).containsAll(removed)) {
             throw conflict("a file that was read has been rewritten");
         }
-    }
-
-    private Succession succession() {
-        return Succession.of(
-                position(), storedCommit().map(DeltaCommit::position).orElse(null));
     }
 
     private static Write.Conflict conflict(String why) {

@@ -95,7 +95,7 @@ final class DeltaWrite extends FileWrite {
         }
         setMayBeCommitted(true);
         if (evolved.isEmpty()) {
-            table.start(next);
+            table.start(next, next.toJson());
             return Written.NOTHING;
         }
         try {

@@ -7,6 +7,7 @@ import dev.lakeward.ingest.sink.letters.PendingLetters;
 import dev.lakeward.ingest.sink.stored.StoredJson;
 import dev.lakeward.ingest.sink.stored.StoredMove;
 import dev.lakeward.ingest.sink.stored.StoredPosition;
+import dev.lakeward.ingest.sink.table.KnownTable;
 import dev.lakeward.ingest.util.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -24,7 +25,7 @@ import java.util.zip.InflaterInputStream;
  *
  * @param staging the folder in which the letters were staged. While it exists, they may be unpublished.
  */
-record IcebergCommit(Position position, String staging, PendingLetters letters) {
+record IcebergCommit(Position position, String staging, PendingLetters letters) implements KnownTable.Commit {
     private static final int VERSION = 2;
 
     /**

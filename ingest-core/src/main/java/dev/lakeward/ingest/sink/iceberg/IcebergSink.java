@@ -5,8 +5,6 @@ import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.schema.Widening;
 import dev.lakeward.ingest.sink.Access;
-import dev.lakeward.ingest.sink.KeyRules;
-import dev.lakeward.ingest.sink.Partitioning;
 import dev.lakeward.ingest.sink.Removal;
 import dev.lakeward.ingest.sink.RowCheck;
 import dev.lakeward.ingest.sink.Sink;
@@ -17,7 +15,7 @@ import dev.lakeward.ingest.sink.TypeRules;
 import dev.lakeward.ingest.sink.Upkeep;
 import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.iceberg.files.IcebergFiles;
-import dev.lakeward.ingest.sink.letters.PendingLetters;
+import dev.lakeward.ingest.sink.table.FileSink;
 import dev.lakeward.ingest.sink.table.FileTypeRules;
 import dev.lakeward.ingest.sink.table.RowCut;
 import dev.lakeward.ingest.sink.table.TableKey;
@@ -45,7 +43,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /** An Iceberg table. Each commit is one snapshot, which holds the position beside the rows. */
-final class IcebergSink implements Sink {
+final class IcebergSink extends FileSink {
     private final TableConfig config;
     private final Supplier<SparkSession> spark;
     private final OpenedTable opened;
@@ -56,6 +54,7 @@ final class IcebergSink implements Sink {
     private final List<String> unappliedSettings;
 
     private IcebergSink(TableConfig config, SinkContext context, OpenedTable opened) {
+        super(config, opened);
         this.config = config;
         this.spark = context.session();
         this.opened = opened;
@@ -96,11 +95,7 @@ final class IcebergSink implements Sink {
                 table.map(Table::properties).orElse(IcebergConfig.of(config).newTable()));
         Path root = context.storage().qualify(workFolderOf(config, table));
         if (table.isEmpty()) {
-            context.requireNoOtherTableAt(root);
-            if (!config.target().create()) {
-                throw Failure.fault(
-                        "the table does not exist, and ingest.table.create is false; create it, or remove the key");
-            }
+            requireCreatable(config, context, root);
         }
         return new IcebergSink(
                 config, context, new OpenedTable(home, new WorkFolder(context, root), table.orElse(null)));
@@ -112,29 +107,11 @@ final class IcebergSink implements Sink {
     }
 
     @Override
-    public String workFolder() {
-        return opened.folder().root().toString();
-    }
-
-    @Override
     public Optional<Position> undonePosition() {
         return opened.table()
                 .flatMap(StoredCommits::read)
                 .filter(StoredCommits.Last::isUndone)
                 .map(last -> last.commit().position());
-    }
-
-    @Override
-    public Capabilities capabilities() {
-        return new Capabilities(
-                /* stagesInOnePass= */ !config.target().write().replacesRows(),
-                /* createsEmptyTables= */ true,
-                /* ranksByLogPosition= */ false);
-    }
-
-    @Override
-    public boolean showsProgress() {
-        return true;
     }
 
     /** Iceberg takes int to long, float to double, and a decimal to more digits at the same scale. */
@@ -148,26 +125,11 @@ final class IcebergSink implements Sink {
                 Widening.NONE);
     }
 
-    /** Iceberg stores partition columns in its files, and computes its own transforms of them. */
-    @Override
-    public Partitioning partitioning() {
-        return config.target().partitions()::expressions;
-    }
-
-    @Override
-    public PendingLetters unpublishedLetters() {
-        return opened.last()
-                .filter(last -> opened.folder().isUnpublished(last.staging()))
-                .map(IcebergCommit::letters)
-                .orElse(PendingLetters.NONE);
-    }
-
     @Override
     public void recover() {
-        WorkFolder folder = opened.folder();
-        opened.last().map(IcebergCommit::staging).filter(folder::isUnpublished).ifPresent(folder::end);
+        super.recover();
         if (opened.table().flatMap(StoredCommits::read).isPresent()) {
-            folder.removeStarts();
+            opened.folder().removeStarts();
         }
         if (opened.table().orElse(null) instanceof BaseTable table
                 && table.operations() instanceof FolderOperations operations) {
@@ -213,18 +175,6 @@ final class IcebergSink implements Sink {
     }
 
     @Override
-    public Optional<Position> readPosition() {
-        opened.refresh();
-        return opened.storedCommit().map(IcebergCommit::position);
-    }
-
-    @Override
-    public boolean wasAltered() {
-        opened.refresh();
-        return opened.wasAltered();
-    }
-
-    @Override
     public Upkeep upkeep() {
         return maintenance;
     }
@@ -253,11 +203,6 @@ final class IcebergSink implements Sink {
         } finally {
             SparkTableCache.get().remove(name);
         }
-    }
-
-    @Override
-    public KeyRules keyRules(TableLayout layout) {
-        return new TableKey(config).rules(layout);
     }
 
     @Override

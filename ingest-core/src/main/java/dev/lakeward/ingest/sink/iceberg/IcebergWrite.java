@@ -140,10 +140,10 @@ final class IcebergWrite extends FileWrite {
         setMayBeCommitted(true);
         if (transaction != null) {
             commit(transaction, next);
-        } else if (!opened.folder().starts().take(next.position().accounts().commits(), next.toJson())) {
-            throw Failure.fenced(opened.folder().root());
+            opened.committed(next);
+        } else {
+            opened.start(next, next.toJson());
         }
-        opened.committed(next);
         return changes().written();
     }
 

@@ -1,7 +1,6 @@
 package dev.lakeward.ingest.source.debezium.event;
 
 import dev.lakeward.ingest.decode.common.EnvelopeFields;
-
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.schema.Names;
