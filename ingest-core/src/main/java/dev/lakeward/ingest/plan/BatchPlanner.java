@@ -36,6 +36,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -356,7 +357,7 @@ public final class BatchPlanner {
                         + " itself; give the records' field of that name another with ingest.columns.rename");
             }
         }
-        return lacking.isEmpty() ? columns : Names.concat(columns, lacking);
+        return lacking.isEmpty() ? columns : new StructType(ArrayUtils.addAll(columns.fields(), lacking.fields()));
     }
 
     private static StructType markPartitions(StructType columns, List<String> partitions) {

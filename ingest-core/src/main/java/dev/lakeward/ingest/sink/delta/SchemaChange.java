@@ -1,14 +1,18 @@
 package dev.lakeward.ingest.sink.delta;
 
+import dev.lakeward.ingest.schema.ColumnPaths;
+import dev.lakeward.ingest.schema.Primitives;
 import dev.lakeward.ingest.sink.delta.files.DeltaColumns;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -18,6 +22,8 @@ import org.apache.spark.sql.types.StructType;
  * @param keepsFiles whether files with the present types stay, so that readers must be told of each change
  */
 record SchemaChange(boolean keepsFiles) {
+    private static final String TYPE_WITH_LENGTHS = "__CHAR_VARCHAR_TYPE_STRING";
+
     /** Each struct of the wanted schema has the stored fields first, in their order. */
     StructType apply(StructType stored, StructType wanted) {
         StructField[] fields =
@@ -26,7 +32,7 @@ record SchemaChange(boolean keepsFiles) {
             StructField old = stored.fields()[i];
             List<Metadata> changes = new ArrayList<>();
             DataType type = changed(old.dataType(), fields[i].dataType(), List.of(), changes);
-            fields[i] = new StructField(fields[i].name(), type, old.nullable(), noted(old.metadata(), changes));
+            fields[i] = new StructField(fields[i].name(), type, old.nullable(), noted(withLengths(old, type), changes));
         }
         return new StructType(fields);
     }
@@ -54,6 +60,28 @@ record SchemaChange(boolean keepsFiles) {
             changes.add((path.isEmpty() ? change : change.putString("fieldPath", String.join(".", path))).build());
         }
         return wanted;
+    }
+
+    /** A field's metadata has its type once more if that has {@code varchar} or {@code char}, so it must follow a change. */
+    private static Metadata withLengths(StructField old, DataType type) {
+        if (type.equals(old.dataType()) || !old.metadata().contains(TYPE_WITH_LENGTHS)) {
+            return old.metadata();
+        }
+        DataType limited = limited(CharVarcharUtils.getRawType(old.metadata()).get(), type);
+        MetadataBuilder metadata =
+                new MetadataBuilder().withMetadata(old.metadata()).remove(TYPE_WITH_LENGTHS);
+        return (CharVarcharUtils.hasCharVarchar(limited)
+                        ? metadata.putString(TYPE_WITH_LENGTHS, limited.catalogString())
+                        : metadata)
+                .build();
+    }
+
+    private static DataType limited(DataType before, DataType type) {
+        StructType both = ColumnPaths.retyped(
+                new StructType().add("value", type),
+                new StructType().add("value", before),
+                (path, own, old) -> own instanceof StringType && Primitives.isText(old) ? old : own);
+        return both.fields()[0].dataType();
     }
 
     private Metadata noted(Metadata stored, List<Metadata> changes) {

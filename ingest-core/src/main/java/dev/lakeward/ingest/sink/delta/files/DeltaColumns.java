@@ -69,8 +69,8 @@ public record DeltaColumns(StructType schema, ColumnNames names, List<String> pa
     }
 
     private StructType physical(StructType columns, boolean withIds) {
-        StructType stored = Names.struct(
-                Arrays.stream(columns.fieldNames()).map(this::fieldOf).toList());
+        StructType stored = new StructType(
+                Arrays.stream(columns.fieldNames()).map(this::fieldOf).toArray(StructField[]::new));
         return (StructType) rebuilt(stored, field -> physical(field, withIds));
     }
 

@@ -33,7 +33,6 @@ import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -116,9 +115,7 @@ public final class DeltaFiles implements FileTable {
 
     @Override
     public Stream<InternalRow> read(FileRef file, StructType wanted) {
-        StructType inFile = Names.struct(Arrays.stream(wanted.fields())
-                .filter(column -> !translation.partitions().contains(column.name()))
-                .toList());
+        StructType inFile = Names.without(wanted, translation.partitions());
         Stream<InternalRow> rows = rowsOf(file, translation.forReading(inFile));
         if (inFile.size() == wanted.size()) {
             return rows;
@@ -185,9 +182,9 @@ public final class DeltaFiles implements FileTable {
         }
     }
 
-    /** Spark 3.5 reads no value as a wider type. Only numbers and dates are ever widened. */
+    /** Spark 3.5 reads no value as a wider type. */
     private static DataType beforeWidening(String path, DataType inTable, DataType inFile) {
-        return inFile instanceof NumericType || inFile instanceof DateType ? inFile : inTable;
+        return inFile instanceof NumericType ? inFile : inTable;
     }
 
     private static InternalRow next(ParquetReader<InternalRow> reader, FileRef file) {
