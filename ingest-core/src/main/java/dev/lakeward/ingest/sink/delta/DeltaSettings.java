@@ -52,7 +52,7 @@ final class DeltaSettings {
             return Map.of();
         }
         try {
-            return Definition.normalized(Map.of(key.substring(NEW_TABLE.length()), value));
+            return Definition.normalized(key.substring(NEW_TABLE.length()), value);
         } catch (IllegalArgumentException e) {
             refuse(
                     values,

@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.IterableUtils;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.StructField;
 
 /** Refuses, by name, what a table asks of its writers and Lakeward does not do. */
 record TableRules(Definition definition) {
@@ -21,6 +24,8 @@ record TableRules(Definition definition) {
             "CURRENT_DEFAULT", "a column default (allowColumnDefaults)",
             "__COLLATIONS", "a collation (collations)");
 
+    private static final String CHANGE_FEED = "delta.enableChangeDataFeed";
+    private static final Pattern OF_CHANGE_FEED = Pattern.compile("(?i)_change_type|_commit_version|_commit_timestamp");
     private static final Pattern OTHER_TYPE = Pattern.compile("(variant|geometry|geography|void|interval|udt).*");
 
     void requireWritable(Path table, WriteConfig mode) {
@@ -28,6 +33,14 @@ record TableRules(Definition definition) {
         JsonNode schema = Json.read(definition.schemaJson(), JsonNode.class);
         IN_FIELDS.forEach((key, feature) -> refuseIf(schema.findValue(key) != null, feature));
         typesIn(schema).forEach(type -> refuseIf(OTHER_TYPE.matcher(type).matches(), "a column of the type " + type));
+        for (JsonNode change : schema.findParents("fromType")) {
+            boolean isOfMapKey =
+                    ArrayUtils.contains(change.path("fieldPath").asText().split("\\.", -1), "key");
+            refuseIf(
+                    isOfMapKey || change.get("fromType").asText().equals("date"),
+                    "a date or a map's key that was widened in place (typeWidening)");
+        }
+        requireWritableColumns();
         refuseIf(definition.supports("catalogManaged"), "commits that a catalog manages (catalogManaged)");
         refuseIf(
                 definition.properties().keySet().stream()
@@ -39,13 +52,13 @@ record TableRules(Definition definition) {
                                 .isEmpty(),
                 "UniForm (icebergCompat), whose other metadata would go stale");
         if (mode.replacesRows()) {
-            requireRemovable("a key");
+            requireRemovable("an upsert");
         }
     }
 
     /** @param cause what needs rows to be removed */
     void requireRemovable(String cause) {
-        for (String property : List.of("delta.appendOnly", "delta.enableChangeDataFeed")) {
+        for (String property : List.of("delta.appendOnly", CHANGE_FEED)) {
             if (definition.isEnabled(property)) {
                 throw Failure.fault(
                         "the table has " + property + "=true, under which Lakeward only appends, and " + cause
@@ -65,6 +78,22 @@ record TableRules(Definition definition) {
     boolean mayCleanLog() {
         return !"false".equalsIgnoreCase(definition.properties().get("delta.enableExpiredLogCleanup"))
                 && !definition.supports("checkpointProtection");
+    }
+
+    /** Refuses the columns that the table cannot have, or whose values the log cannot spell. */
+    void requireWritableColumns() {
+        for (StructField column : definition.schema().fields()) {
+            if (column.dataType() instanceof BinaryType
+                    && definition.partitionColumns().stream().anyMatch(column.name()::equalsIgnoreCase)) {
+                throw Failure.fault("the table is partitioned by the binary column " + column.name()
+                        + ", which Lakeward does not write; use a new table");
+            }
+            if (definition.isEnabled(CHANGE_FEED)
+                    && OF_CHANGE_FEED.matcher(column.name()).matches()) {
+                throw Failure.fault("the table's change data feed has a column " + column.name()
+                        + " of its own; give the field another name by ingest.columns.rename");
+            }
+        }
     }
 
     private static Stream<String> typesIn(JsonNode node) {

@@ -1,6 +1,9 @@
 package dev.lakeward.ingest.sink.delta.log;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.util.Json;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.exceptions.KernelException;
@@ -15,11 +18,14 @@ import io.delta.kernel.internal.util.ColumnMapping;
 import io.delta.kernel.internal.util.Tuple2;
 import io.delta.kernel.internal.util.VectorUtils;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
@@ -30,6 +36,13 @@ public final class Definition {
     /** Every reader and writer of Delta Lake knows this protocol. Features raise it only as far as they need. */
     private static final Protocol LOWEST = new Protocol(1, 2);
 
+    private static final Pattern BOOLEAN =
+            Pattern.compile("(?i)delta\\.(enable.*|appendOnly|checkpoint\\.writeStats.*)");
+
+    /** Without its prefix, one of Delta's properties would be stored as a note of the user's own, and do nothing. */
+    private static final Pattern LACKS_PREFIX = Pattern.compile(
+            "(?i)enable[a-z0-9]+|appendOnly|checkpoint(Interval|Policy)|columnMapping\\..*|dataSkipping.*|[a-z]+RetentionDuration");
+
     private final Metadata metadata;
     private final Protocol protocol;
 
@@ -39,13 +52,22 @@ public final class Definition {
     }
 
     /**
-     * These properties, under the spelling that Delta gives them.
+     * The property, under the spelling that Delta gives it.
      *
-     * @throws IllegalArgumentException if Delta does not know one, or refuses its value
+     * @throws IllegalArgumentException if Delta does not know it, or refuses its value
      */
-    public static Map<String, String> normalized(Map<String, String> properties) {
+    public static Map<String, String> normalized(String key, String value) {
+        if (LACKS_PREFIX.matcher(key).matches()) {
+            throw new IllegalArgumentException("the property's name is delta." + key);
+        }
+        // Kernel takes any text for false, and delta-spark would then fail to open the table.
+        boolean isBoolean = BOOLEAN.matcher(key).matches();
+        if (isBoolean && !value.matches("(?i)true|false")) {
+            throw new IllegalArgumentException("expected true or false");
+        }
         try {
-            return TableConfig.validateAndNormalizeDeltaProperties(properties);
+            return TableConfig.validateAndNormalizeDeltaProperties(
+                    Map.of(key, isBoolean ? value.toLowerCase(Locale.ROOT) : value));
         } catch (KernelException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
@@ -85,6 +107,22 @@ public final class Definition {
 
     public StructType schema() {
         return (StructType) DataType.fromJson(schemaJson());
+    }
+
+    /** The top-level columns that an earlier definition had under another name, by those names. Only column mapping allows that. */
+    public Map<String, String> renamedSince(Definition earlier) {
+        Map<String, String> byPhysicalName = metadata.getSchema().fields().stream()
+                .collect(toMap(ColumnMapping::getPhysicalName, column -> column.getName()));
+        StructType columns = schema();
+        Map<String, String> renamed = new HashMap<>();
+        for (io.delta.kernel.types.StructField column :
+                earlier.metadata.getSchema().fields()) {
+            String now = byPhysicalName.get(ColumnMapping.getPhysicalName(column));
+            if (now != null && Names.indexOf(columns, column.getName()) < 0) {
+                renamed.put(column.getName(), now);
+            }
+        }
+        return renamed;
     }
 
     public List<String> partitionColumns() {

@@ -117,6 +117,11 @@ public final class DeltaLog {
         return Optional.ofNullable(snapshot).map(DeltaLog::definitionOf);
     }
 
+    /** Empty if the log no longer reaches back so far. */
+    public Optional<Definition> definitionAt(long version) {
+        return storage.exists(pathOf(version)) ? Optional.of(definitionOf(at(version))) : Optional.empty();
+    }
+
     /** The live files, oldest first. Each tells its number of rows. */
     public List<LogFile> files() {
         if (files == null) {
