@@ -136,6 +136,38 @@ class DeltaNeighboursIT {
     }
 
     @Test
+    void aColumnKeepsANameThatAFieldCouldNotHave() {
+        sql("CREATE TABLE <t> (id LONG, `unit-price` LONG, code VARCHAR(3)) USING delta");
+        lake.table("t", "ingest.source=json", "ingest.key=id");
+        lake.sendText("t", "{'id':1,'unit-price':5,'code':'7'}", "{'id':2,'unit-price':6}")
+                .run()
+                .succeeds();
+        lake.table("t", "ingest.source=json", "ingest.key=id", "ingest.columns.type=code:bigint");
+        lake.sendText("t", "{'id':2,'unit-price':8,'code':12345}").run().succeeds();
+
+        assertThat(lake.read("t", "id, `unit-price`, code")).containsExactlyInAnyOrder("1|5|7", "2|8|12345");
+    }
+
+    @Test
+    void aRenameStopsTheTableUntilItIsToldOfIt() {
+        lake.table("t", "ingest.key=id", "ingest.partition.by=day", "delta.table.delta.columnMapping.mode=name");
+        lake.events("t", 0, 2).run().succeeds();
+        lake.events("t", 1, 3);
+        lake.run("--hoodie-conf", "ingest.columns.rename=day:date").fails("partitioned by the column day");
+
+        sql("ALTER TABLE <t> RENAME COLUMN note TO remark");
+        lake.run().fails("ingest.columns.rename=note:remark");
+        sql("ALTER TABLE <t> RENAME COLUMN id TO number");
+        lake.run().fails("lakeward.key");
+
+        sql("ALTER TABLE <t> SET TBLPROPERTIES ('lakeward.key'='number')");
+        lake.table("t", "ingest.key=number", "ingest.columns.rename=note:remark, id:number")
+                .run()
+                .succeeds();
+        Events.assertRows(lake.read("t", "number, day, remark"), 0, 3);
+    }
+
+    @Test
     void checkRefusesEachOtherFeatureByName() {
         Map<String, String> definitions = Map.of(
                 "checkConstraints", "(id LONG) USING delta TBLPROPERTIES ('delta.constraints.positive'='id > 0')",

@@ -35,6 +35,13 @@ record Blueprint(TableConfig config, ColumnNames names, SinkContext context, Pat
 
     /** The layout of an existing table. It is refused if it contradicts the configuration. */
     TableLayout layoutOf(Definition table) {
+        for (String column : names.inTable(storedKey(table))) {
+            if (Names.indexOf(table.schema(), column) < 0) {
+                throw Failure.fault("the table's key has the column " + column
+                        + ", which another engine has renamed or dropped; name the key's columns by ALTER TABLE "
+                        + config.name() + " SET TBLPROPERTIES ('" + TableKey.PROPERTY + "'='...')");
+            }
+        }
         return new TableKey(config)
                 .layoutOf(
                         columnsOf(table).inPipeline(),
@@ -82,10 +89,18 @@ record Blueprint(TableConfig config, ColumnNames names, SinkContext context, Pat
         if (evolved.equals(stored.schema())) {
             return table;
         }
+        for (String column : table.partitionColumns()) {
+            if (Names.indexOf(evolved, column) < 0) {
+                throw Failure.fault(
+                        "the table is partitioned by the column " + column
+                                + ", which Lakeward cannot rename; turn ingest.columns.rename around, so that the field gets the name of the column");
+            }
+        }
         List<String> key = storedKey(table).stream()
                 .map(name -> evolved.fields()[Names.indexOf(stored.inPipeline(), name)].name())
                 .toList();
         Definition changed = table.withSchema(evolved);
+        new TableRules(changed).requireWritableColumns();
         return key.isEmpty() ? changed : changed.withProperty(TableKey.PROPERTY, String.join(",", key));
     }
 

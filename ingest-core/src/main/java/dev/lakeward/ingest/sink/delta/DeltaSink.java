@@ -15,6 +15,7 @@ import dev.lakeward.ingest.sink.TableState;
 import dev.lakeward.ingest.sink.TypeRules;
 import dev.lakeward.ingest.sink.Upkeep;
 import dev.lakeward.ingest.sink.Write;
+import dev.lakeward.ingest.sink.delta.files.DeltaColumns;
 import dev.lakeward.ingest.sink.delta.files.DeltaFiles;
 import dev.lakeward.ingest.sink.delta.log.Definition;
 import dev.lakeward.ingest.sink.table.ColumnNames;
@@ -26,6 +27,7 @@ import dev.lakeward.ingest.sink.table.TableKey;
 import dev.lakeward.ingest.sink.table.task.PartitionLimit;
 import dev.lakeward.ingest.util.Log;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -134,6 +136,7 @@ final class DeltaSink extends FileSink {
     @Override
     public RowCheck accept(TableLayout layout) {
         blueprint.names().requireDistinct(layout.columns());
+        refuseFormerNames(layout.columns());
         new TableKey(config).requireUsableIn(layout);
         return new DeltaRowCheck(
                         blueprint.columnsOf(blueprint.fitting(table.definition(), layout)),
@@ -156,13 +159,12 @@ final class DeltaSink extends FileSink {
         return begin().retyping(columns);
     }
 
-    /** Without column mapping, the files know a column by its name. The partition columns' names are part of the definition. */
+    /** Without column mapping, the files know a column by its name. */
     @Override
     public Optional<Write> beginRenaming(StructType columns) {
         return table.definition()
                 .map(blueprint::columnsOf)
-                .filter(stored ->
-                        stored.hasMapping() && List.of(columns.fieldNames()).containsAll(stored.partitions()))
+                .filter(DeltaColumns::hasMapping)
                 .map(unused -> begin().renaming(columns));
     }
 
@@ -198,6 +200,31 @@ final class DeltaSink extends FileSink {
     @Override
     public List<String> defects() {
         return defects;
+    }
+
+    /** A field with the name that another engine has taken from a column would become a second column, and split its values. */
+    private void refuseFormerNames(StructType columns) {
+        Optional<Definition> stored =
+                table.definition().filter(found -> blueprint.columnsOf(found).hasMapping());
+        Optional<Long> lastWritten = table.last()
+                .map(last -> last.follows() + 1)
+                .filter(version -> version < table.log().version());
+        if (stored.isEmpty() || lastWritten.isEmpty()) {
+            return;
+        }
+        table.log()
+                .definitionAt(lastWritten.get())
+                .map(stored.get()::renamedSince)
+                .orElse(Map.of())
+                .forEach((former, column) -> {
+                    if (Names.indexOf(columns, former) >= 0) {
+                        throw Failure.fault("the records have the field " + former
+                                + ", which is a former name of the table's column " + column
+                                + "; if they are one, set ingest.columns.rename=" + former + ":" + column
+                                + ", and if not, add " + former
+                                + " to the table by ALTER TABLE");
+                    }
+                });
     }
 
     /** What is remembered of a key holds only while its values stay the same. */
