@@ -39,6 +39,8 @@
     <delta.spark.version>3.3.3</delta.spark.version>
     <kafka.version>3.9.1</kafka.version>
     <lint.deprecation>deprecation</lint.deprecation>
+    <!-- The tag of the end-to-end tests that only bin/trial runs. -->
+    <tests.left.out>slow</tests.left.out>
     <!-- Tests run far from UTC, so that a value that depends on the JVM's zone shows. The quotes keep a path with a space whole. -->
     <test.jvm>"@${maven.multiModuleProjectDirectory}/bin/jvm.options" -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC -XX:ReservedCodeCacheSize=256m -Duser.timezone=Asia/Shanghai</test.jvm>
   </properties>
@@ -202,6 +204,7 @@
             <classesDirectory>${project.build.outputDirectory}</classesDirectory>
             <workingDirectory>${project.build.directory}/it</workingDirectory>
             <useManifestOnlyJar>false</useManifestOnlyJar>
+            <excludedGroups>${tests.left.out}</excludedGroups>
             <trimStackTrace>false</trimStackTrace>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>

@@ -14,6 +14,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,6 +59,7 @@ class ExamplesIT {
     }
 
     @Test
+    @Tag("slow")
     void sixLinesLoadAWholeDatabase() throws IOException {
         run(
                 SHOP.environment(folder),
@@ -76,6 +78,7 @@ class ExamplesIT {
     }
 
     @Test
+    @Tag("slow")
     void eventsWithNoSchemaGetColumns() {
         run(
                 SHOP.environment(folder),
@@ -87,6 +90,7 @@ class ExamplesIT {
     }
 
     @Test
+    @Tag("slow")
     void shardsFeedOneTable() throws IOException {
         List<String> shards = List.of("east", "west");
         SHOP.fillShards(shards);

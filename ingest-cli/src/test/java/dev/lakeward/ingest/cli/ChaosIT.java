@@ -1,9 +1,11 @@
 package dev.lakeward.ingest.cli;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A short form of {@link ChaosTrial}. */
+@Tag("slow")
 class ChaosIT {
     @Test
     void eachTableHasTheRowsAndDeadLettersThatItsRecordsLeave() throws InterruptedException {

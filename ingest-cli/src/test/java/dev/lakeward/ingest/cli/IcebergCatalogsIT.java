@@ -15,6 +15,7 @@ import org.apache.avro.Schema;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -153,6 +154,7 @@ class IcebergCatalogsIT {
     }
 
     @Test
+    @Tag("slow")
     void underTheMetastoresLocksNoCommitOfAnotherEngineIsUndone() {
         lake.table("t").events("t", 0, 1).run().succeeds();
         lake.events("t", 1, 4);

@@ -6,6 +6,7 @@ import dev.lakeward.testkit.Records;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,6 +66,7 @@ class LimitsIT {
     }
 
     @Test
+    @Tag("slow")
     void aColumnThatTheMetastoreCannotHoldIsRefusedBeforeTheCommit() {
         String name = "c".repeat(1000);
         lake.table("t").send("t", Records.schema("id int"), 1).run().succeeds();
