@@ -31,6 +31,9 @@ final class DeltaTable extends KnownTable<DeltaCommit> {
     private Standing standing = Standing.NONE;
     private Optional<Definition> definition;
 
+    /** It stays set if working the standing out fails, since a failure in maintenance leaves the table open. */
+    private boolean isStandingOutdated;
+
     DeltaTable(SinkContext context, Path root) {
         super(new WorkFolder(context, root));
         this.storage = context.storage();
@@ -64,8 +67,10 @@ final class DeltaTable extends KnownTable<DeltaCommit> {
 
     @Override
     public void refresh() {
-        if (log.refresh()) {
+        isStandingOutdated |= log.refresh();
+        if (isStandingOutdated) {
             standing = Standing.at(log.version(), log, positions, standing);
+            isStandingOutdated = false;
         }
     }
 

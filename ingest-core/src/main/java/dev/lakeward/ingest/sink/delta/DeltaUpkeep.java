@@ -101,7 +101,8 @@ final class DeltaUpkeep implements Upkeep {
     /** Returns whether there is more to do. A RESTORE must stay in the log until one of Lakeward's commits has followed it. */
     private boolean clean(Definition definition) {
         DeltaLog log = table.log();
-        if (Instant.now().isBefore(nextCleaning) || table.standing().isRestored() || log.version() == 0) {
+        boolean isNew = log.version() == 0;
+        if (isNew || Instant.now().isBefore(nextCleaning) || table.standing().isRestored()) {
             return false;
         }
         nextCleaning = Instant.now().plus(BETWEEN_CLEANINGS);
