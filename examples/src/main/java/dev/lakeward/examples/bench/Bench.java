@@ -75,6 +75,7 @@ public final class Bench {
         works.put("split", rig -> new Growth(rig).onePartition());
         works.put("commits", rig -> new Growth(rig).commits("parquet"));
         works.put("hudi-commits", rig -> new Growth(rig).commits("hudi"));
+        works.put("delta-commits", rig -> new Growth(rig).commits("delta"));
         works.put("iceberg-commits", rig -> new Growth(rig).icebergCommits());
         works.put("partitions", rig -> new Growth(rig).partitions());
         works.put("latency", rig -> new Latency(rig).parquet());
