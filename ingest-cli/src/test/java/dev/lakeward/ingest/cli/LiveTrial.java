@@ -135,6 +135,13 @@ class LiveTrial {
             disturbance.run();
             shop.awaitTransactions(30);
             awaitCommits(job, 4);
+            // A table that the process died in four times with no commit between would first wait.
+            for (LiveShop.Mirror mirror : WITH_VERSIONS) {
+                for (String kind : List.of("", "_history", "_soft")) {
+                    String commit = lake.name(mirror.table() + kind) + ": committed ";
+                    job.awaitThat(commit, () -> job.err().contains(commit));
+                }
+            }
             shop.awaitTransactions(new Random(seed + killedJobsLog.length()).nextInt(30));
             killedJobsLog.append(job.err());
         }
