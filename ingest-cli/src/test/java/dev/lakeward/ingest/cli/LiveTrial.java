@@ -190,10 +190,10 @@ class LiveTrial {
         String soft = mirror.table() + "_soft";
         String key = "PARTITION BY " + mirror.key();
         assertThat(lake.read(history, mirror.columns())).as(history).hasSizeGreaterThan(expected.size());
-        assertThat(IcebergTables.HIVE.rows(lake, history + " WHERE _valid_to IS NULL", mirror.columns()))
+        assertThat(currentRows(lake, history, "_valid_to", mirror))
                 .as(history)
                 .containsExactlyInAnyOrderElementsOf(expected);
-        assertThat(IcebergTables.HIVE.rows(lake, soft + " WHERE _deleted_at IS NULL", mirror.columns()))
+        assertThat(currentRows(lake, soft, "_deleted_at", mirror))
                 .as(soft)
                 .containsExactlyInAnyOrderElementsOf(expected);
         assertThat(lake.read(
@@ -207,6 +207,13 @@ class LiveTrial {
                 .containsExactlyInAnyOrderElementsOf(lake.read(history, "DISTINCT " + mirror.key()));
         assertThat(lake.read(soft, mirror.columns())).as(soft).isSubsetOf(lake.read(history, mirror.columns()));
         System.out.println(lake.name(history) + " and " + lake.name(soft) + " follow the database");
+    }
+
+    private static List<String> currentRows(Lake lake, String table, String endColumn, LiveShop.Mirror mirror) {
+        return lake.read(table, endColumn + " IS NULL, " + mirror.columns()).stream()
+                .filter(row -> row.startsWith("true|"))
+                .map(row -> StringUtils.substringAfter(row, "|"))
+                .toList();
     }
 
     private static void awaitCommits(Child job, int more) {
