@@ -52,13 +52,8 @@ record Standing(
             }
             LogEntry entry = log.entry(later).orElse(null);
             if (entry == null) {
-                return new Standing(
-                        version,
-                        transaction,
-                        commit,
-                        false,
-                        false,
-                        "its log no longer has all commits since Lakeward's last, so a RESTORE among them would go unnoticed; audit tells");
+                return intact.undone(
+                        "its log no longer has all commits since Lakeward's last, and one of them may have been a RESTORE");
             }
             if (Objects.equals(entry.transaction(), transaction)) {
                 break;

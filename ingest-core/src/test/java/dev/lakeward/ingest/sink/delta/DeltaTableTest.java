@@ -52,6 +52,23 @@ class DeltaTableTest {
     }
 
     @Test
+    void aTableHasNoPositionOnceCommitsThatMayHaveRestoredItAreGone() {
+        DeltaTable table = open();
+        commit(table, 5);
+        for (String version : List.of("01", "02")) {
+            storage.createOnce(inTable("_delta_log/000000000000000000" + version + ".json"), "{\"commitInfo\":{}}");
+        }
+        table.refresh();
+        table.log().checkpoint();
+        assertThat(open().position()).hasToString("t,0:5");
+
+        storage.delete(inTable("_delta_log/00000000000000000000.json"));
+        storage.delete(inTable("_delta_log/00000000000000000001.json"));
+        assertThat(open().position()).isNull();
+        assertThat(open().standing().note()).contains("RESTORE");
+    }
+
+    @Test
     void aStaleWriterCommitsNothing() {
         DeltaTable table = open();
         commit(table, 5);
