@@ -40,8 +40,10 @@ public final class Settings {
     /** The settings by the title of their section. */
     public static Map<String, List<Setting<?>>> sections() {
         Map<String, List<Setting<?>>> byTitle = new LinkedHashMap<>();
-        SECTIONS.forEach(section -> byTitle.computeIfAbsent(section.title(), title -> new ArrayList<>())
-                .addAll(section.settings()));
+        SECTIONS.stream()
+                .filter(section -> !section.settings().isEmpty())
+                .forEach(section -> byTitle.computeIfAbsent(section.title(), title -> new ArrayList<>())
+                        .addAll(section.settings()));
         return byTitle;
     }
 
