@@ -11,7 +11,7 @@ import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.row.KafkaRecord;
-import dev.lakeward.ingest.row.RouteMark;
+import dev.lakeward.ingest.row.RecordMark;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -111,28 +111,28 @@ record Selector(
         boolean hasBegun = name == null || isRouted(name, record.partition(), record.offset());
         if (destination.problem() != null) {
             String why = "nothing tells which table it is for: " + destination.problem();
-            return hasBegun ? record.with(new RouteMark.Refused(why)) : null;
+            return hasBegun ? record.with(new RecordMark.Refused(why)) : null;
         }
         if (hasChanges
                 && followsKeys
                 && destination.changesAnyKey()
                 && record.value() == null
                 && nameOfValue.isEmpty()) {
-            return record.with(new RouteMark.Elsewhere());
+            return record.with(new RecordMark.Elsewhere());
         }
         if (!isOwn(nameOfValue, record.partition(), record.offset())) {
             if (!followsKeys || !destination.changesAnyKey()) {
                 return null;
             }
-            return hasChanges ? record.with(new RouteMark.Elsewhere()) : record;
+            return hasChanges ? record.with(new RecordMark.Elsewhere()) : record;
         }
         if (tooLate.contains(nameOfValue)) {
             return record.with(
-                    new RouteMark.Refused(
+                    new RecordMark.Refused(
                             "its value could not be read in time to give it a table, and later records of its key go to that table (have the producer send it again)"));
         }
         if (onlyValue != null && !onlyValue.equals(destination.value())) {
-            return record.with(new RouteMark.Refused("its value " + BadValue.quote(String.valueOf(destination.value()))
+            return record.with(new RecordMark.Refused("its value " + BadValue.quote(String.valueOf(destination.value()))
                     + " names the same table as " + BadValue.quote(onlyValue)
                     + ", and their keys could meet (have the producer send one of them)"));
         }

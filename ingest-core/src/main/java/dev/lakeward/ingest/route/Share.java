@@ -7,7 +7,7 @@ import dev.lakeward.ingest.compat.Shuffle;
 import dev.lakeward.ingest.memory.MemoryBudget;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.row.KafkaRecord;
-import dev.lakeward.ingest.row.RouteMark;
+import dev.lakeward.ingest.row.RecordMark;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -125,7 +125,7 @@ public record Share(
             long mostBytes = MemoryBudget.here().forReading();
             for (int taken = 0; taken < count && sample.size() < mostBytes && rows.hasNext(); ) {
                 KafkaRecord record = KafkaRecord.fromRow(rows.next());
-                if (record.value() != null && !(record.mark() instanceof RouteMark.Refused)) {
+                if (record.value() != null && !(record.mark() instanceof RecordMark.Refused)) {
                     sample.add(record, Destination.HOME);
                     taken++;
                 }

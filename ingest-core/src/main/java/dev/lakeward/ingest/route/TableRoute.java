@@ -16,7 +16,7 @@ import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.query.Queries;
 import dev.lakeward.ingest.row.KafkaRecord;
-import dev.lakeward.ingest.row.RouteMark;
+import dev.lakeward.ingest.row.RecordMark;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -119,7 +119,7 @@ public final class TableRoute implements AutoCloseable {
                 selector(topic.topics(), topic.latest().keySet(), List.of()).open();
         return record -> {
             KafkaRecord selected = select.apply(record, reader.apply(record));
-            return selected != null && !(selected.mark() instanceof RouteMark.Refused);
+            return selected != null && !(selected.mark() instanceof RecordMark.Refused);
         };
     }
 

@@ -21,7 +21,7 @@ public record KafkaRecord(
         byte @Nullable [] key,
         byte @Nullable [] value,
         List<Header> headers,
-        @Nullable RouteMark mark) {
+        @Nullable RecordMark mark) {
     public KafkaRecord(
             int partition,
             long offset,
@@ -73,7 +73,7 @@ public record KafkaRecord(
         return new KafkaRecord(partition, offset, timestamp, null, null, List.of());
     }
 
-    public KafkaRecord with(RouteMark why) {
+    public KafkaRecord with(RecordMark why) {
         return new KafkaRecord(partition, offset, timestamp, key, value, headers, why);
     }
 

@@ -11,7 +11,7 @@ import dev.lakeward.ingest.plan.SchemaLookup;
 import dev.lakeward.ingest.plan.UnresolvedSchema;
 import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.row.KafkaRecord;
-import dev.lakeward.ingest.row.RouteMark;
+import dev.lakeward.ingest.row.RecordMark;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.letters.DeadLetters;
@@ -102,7 +102,7 @@ public final class DecodeTask implements Iterator<InternalRow> {
         records++;
         bytes += record.value() == null ? 0 : record.value().length;
         try {
-            if (record.mark() instanceof RouteMark.Refused refused) {
+            if (record.mark() instanceof RecordMark.Refused refused) {
                 throw new BadValue(refused.why());
             }
             count(reader.read(record));

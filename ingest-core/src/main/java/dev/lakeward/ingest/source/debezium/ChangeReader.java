@@ -10,7 +10,7 @@ import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Truncation;
 import dev.lakeward.ingest.row.ChangeColumns;
 import dev.lakeward.ingest.row.KafkaRecord;
-import dev.lakeward.ingest.row.RouteMark;
+import dev.lakeward.ingest.row.RecordMark;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.row.UnchangedValues;
 import dev.lakeward.ingest.row.VersionColumns;
@@ -153,7 +153,7 @@ final class ChangeReader implements RecordReader {
             rows.clearEmptyPartitions(row);
             emit(needsLookUp ? row : checked(row), record);
             lastDelete = record;
-        } else if (record.mark() instanceof RouteMark.Elsewhere) {
+        } else if (record.mark() instanceof RecordMark.Elsewhere) {
             row[operationPlace] = ChangeColumns.DELETE;
             rowLayout.setRemoval(row, RowLayout.Removal.FILTER);
             emit(checked(row), record);
@@ -231,7 +231,7 @@ final class ChangeReader implements RecordReader {
     private void readTombstone(KafkaRecord record, boolean followsItsDelete) {
         // Under routing by source, a tombstone goes where its delete went, or else to every table.
         boolean lostItsDelete =
-                context.isRoutedBySource() ? record.mark() instanceof RouteMark.Elsewhere : !followsItsDelete;
+                context.isRoutedBySource() ? record.mark() instanceof RecordMark.Elsewhere : !followsItsDelete;
         try {
             KafkaKeys.Key key = rows.keys().of(record);
             KafkaKeys.Shape shape = key.shape();

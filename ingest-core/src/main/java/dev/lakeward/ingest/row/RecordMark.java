@@ -1,10 +1,10 @@
 package dev.lakeward.ingest.row;
 
 /** Why a table gets a record that is not one of its own. */
-public sealed interface RouteMark {
+public sealed interface RecordMark {
     /** The record is a bad one, whatever it holds. */
-    record Refused(String why) implements RouteMark {}
+    record Refused(String why) implements RecordMark {}
 
     /** The record deletes a row of any table, or changes one that is now another table's, so this table must not keep that row. */
-    record Elsewhere() implements RouteMark {}
+    record Elsewhere() implements RecordMark {}
 }
