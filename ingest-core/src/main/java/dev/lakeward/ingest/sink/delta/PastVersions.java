@@ -1,11 +1,11 @@
 package dev.lakeward.ingest.sink.delta;
 
 import dev.lakeward.ingest.position.Position;
+import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.delta.files.DeltaFiles;
 import dev.lakeward.ingest.sink.delta.log.DeltaLog;
 import dev.lakeward.ingest.sink.delta.log.LogEntry;
 import dev.lakeward.ingest.sink.letters.PendingLetters;
-import dev.lakeward.ingest.sink.table.FileTable;
 import dev.lakeward.ingest.sink.table.PastCommit;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -19,11 +19,11 @@ final class PastVersions {
     private PastVersions() {}
 
     /** Lakeward's commits since another engine last changed rows, oldest first, after the empty table if they reach it. */
-    static List<PastCommit<Supplier<List<FileTable.FileRef>>>> of(DeltaTable table, DeltaFiles files) {
+    static List<PastCommit<Supplier<List<RowFiles.FileRef>>>> of(DeltaTable table, DeltaFiles files) {
         DeltaLog log = table.log();
         Instant vacuumedBefore =
                 Instant.now().minus(table.definition().orElseThrow().fileRetention());
-        Deque<PastCommit<Supplier<List<FileTable.FileRef>>>> commits = new ArrayDeque<>();
+        Deque<PastCommit<Supplier<List<RowFiles.FileRef>>>> commits = new ArrayDeque<>();
         for (long next = log.version(); next >= 0; next--) {
             long version = next;
             LogEntry entry = log.entry(version).orElse(null);

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Succession;
+import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.iceberg.files.IcebergFiles;
 import dev.lakeward.ingest.sink.letters.PendingLetters;
-import dev.lakeward.ingest.sink.table.FileTable;
 import dev.lakeward.ingest.sink.table.PastCommit;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -110,8 +110,8 @@ final class StoredCommits {
     }
 
     /** The commits since another engine last changed rows or a column was retyped, oldest first, after the empty table if they reach it. */
-    static List<PastCommit<Supplier<List<FileTable.FileRef>>>> history(Table table, IcebergFiles files) {
-        Deque<PastCommit<Supplier<List<FileTable.FileRef>>>> commits = new ArrayDeque<>();
+    static List<PastCommit<Supplier<List<RowFiles.FileRef>>>> history(Table table, IcebergFiles files) {
+        Deque<PastCommit<Supplier<List<RowFiles.FileRef>>>> commits = new ArrayDeque<>();
         for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
             Optional<IcebergCommit> commit = of(snapshot, table.name());
             boolean isForeign = commit.isEmpty() && !DataOperations.REPLACE.equals(snapshot.operation());

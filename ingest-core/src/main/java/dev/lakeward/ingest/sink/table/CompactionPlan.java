@@ -1,6 +1,6 @@
 package dev.lakeward.ingest.sink.table;
 
-import dev.lakeward.ingest.sink.table.FileTable.FileRef;
+import dev.lakeward.ingest.sink.RowFiles.FileRef;
 import dev.lakeward.ingest.sink.table.task.Tasks;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,8 @@
 package dev.lakeward.ingest.sink.table;
 
+import dev.lakeward.ingest.sink.FoundRows;
+import dev.lakeward.ingest.sink.RowFiles.FileRef;
 import dev.lakeward.ingest.sink.Write;
-import dev.lakeward.ingest.sink.table.FileTable.FileRef;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.commons.collections4.ListUtils;

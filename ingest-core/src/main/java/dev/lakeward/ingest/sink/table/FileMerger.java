@@ -5,7 +5,8 @@ import static java.util.stream.Collectors.toList;
 
 import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.position.Position;
-import dev.lakeward.ingest.sink.table.FileTable.FileRef;
+import dev.lakeward.ingest.sink.FoundRows;
+import dev.lakeward.ingest.sink.RowFiles.FileRef;
 import dev.lakeward.ingest.sink.table.task.Tasks;
 import dev.lakeward.ingest.util.Log;
 import java.util.LinkedHashMap;

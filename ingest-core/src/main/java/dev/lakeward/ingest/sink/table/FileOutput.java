@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.sink.table;
 
+import dev.lakeward.ingest.sink.FoundRows;
+import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.table.task.TaskFiles;
 import java.io.IOException;
 import java.io.Serializable;
@@ -39,7 +41,7 @@ public interface FileOutput extends Serializable {
      * Writes, in the running task, one file with the bytes of these, which are of one partition. It is empty, and writes nothing, if their rows
      * must be decoded, as when some are deleted, must be sorted or have older types.
      */
-    Optional<FileChanges.NewFile> join(List<FileTable.FileRef> files) throws IOException;
+    Optional<FileChanges.NewFile> join(List<RowFiles.FileRef> files) throws IOException;
 
     /** Writes, in the running task, what marks these rows as deleted, beside those that are already. */
     FileChanges.Deletes markDeleted(List<FoundRows> rows) throws IOException;

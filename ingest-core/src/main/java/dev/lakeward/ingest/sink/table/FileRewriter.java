@@ -4,6 +4,7 @@ import dev.lakeward.ingest.compat.Datasets;
 import dev.lakeward.ingest.compat.Rdds;
 import dev.lakeward.ingest.schema.Retyping;
 import dev.lakeward.ingest.schema.SchemaConverter;
+import dev.lakeward.ingest.sink.FoundRows;
 import dev.lakeward.ingest.sink.table.task.PartitionedWriter;
 import dev.lakeward.ingest.sink.table.task.Tasks;
 import java.time.ZoneId;

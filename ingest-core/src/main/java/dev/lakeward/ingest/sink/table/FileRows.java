@@ -6,6 +6,8 @@ import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Defaults;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.SchemaConverter;
+import dev.lakeward.ingest.sink.FoundRows;
+import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.StoredRows;
 import dev.lakeward.ingest.sink.TableLayout;
@@ -47,7 +49,7 @@ public final class FileRows {
         this(spark, table, table.files(table.key()));
     }
 
-    private FileRows(SparkSession spark, FileTable table, List<FileTable.FileRef> files) {
+    private FileRows(SparkSession spark, FileTable table, List<RowFiles.FileRef> files) {
         this.spark = spark;
         this.table = table;
         this.index = new KeyIndex(spark, files);

@@ -1,7 +1,8 @@
 package dev.lakeward.ingest.sink.table;
 
 import dev.lakeward.ingest.compat.SparkCores;
-import dev.lakeward.ingest.sink.table.FileTable.FileRef;
+import dev.lakeward.ingest.sink.FoundRows;
+import dev.lakeward.ingest.sink.RowFiles.FileRef;
 import dev.lakeward.ingest.sink.table.task.Tasks;
 import java.io.Serializable;
 import java.util.Collection;

@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.sink.table;
 
+import dev.lakeward.ingest.sink.RowFiles;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -15,7 +16,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 final class KeyBounds {
     /** The keys' values in one column, sorted. */
     private record Values(String column, Comparator<Object> order, List<Object> sorted) {
-        boolean mayBeWithin(FileTable.Bounds bounds) {
+        boolean mayBeWithin(RowFiles.Bounds bounds) {
             int found = Collections.binarySearch(sorted, bounds.lower(), order);
             int firstFromLower = found >= 0 ? found : -found - 1;
             return firstFromLower < sorted.size() && order.compare(sorted.get(firstFromLower), bounds.upper()) <= 0;
@@ -44,7 +45,7 @@ final class KeyBounds {
         }
     }
 
-    boolean mayBeIn(FileTable.FileRef file) {
+    boolean mayBeIn(RowFiles.FileRef file) {
         return columns.stream()
                 .allMatch(values -> table.bounds(file, values.column())
                         .map(values::mayBeWithin)

@@ -3,7 +3,7 @@ package dev.lakeward.ingest.sink.table;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.row.ChangeColumns;
 import dev.lakeward.ingest.schema.Names;
-import dev.lakeward.ingest.sink.table.FileTable.FileRef;
+import dev.lakeward.ingest.sink.RowFiles.FileRef;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -6,9 +6,11 @@ import static java.util.stream.Collectors.toSet;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Topics;
+import dev.lakeward.ingest.sink.FoundRows;
 import dev.lakeward.ingest.sink.Removal;
+import dev.lakeward.ingest.sink.RowFiles;
+import dev.lakeward.ingest.sink.RowFiles.FileRef;
 import dev.lakeward.ingest.sink.TableLayout;
-import dev.lakeward.ingest.sink.table.FileTable.FileRef;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +75,7 @@ public record RowCut(SortedMap<Integer, Long> offsets, long rows, List<FoundRows
         List<FileRef> doubtful = reached.stream()
                 .filter(file -> Stream.of(columns.partition(), columns.offset())
                         .anyMatch(column -> table.bounds(file, column)
-                                .map(FileTable.Bounds::mayHaveNulls)
+                                .map(RowFiles.Bounds::mayHaveNulls)
                                 .orElse(true)))
                 .toList();
 

@@ -13,3 +13,5 @@
  * </ul>
  */
 package dev.lakeward.ingest.sink.table;
+
+import dev.lakeward.ingest.sink.FoundRows;

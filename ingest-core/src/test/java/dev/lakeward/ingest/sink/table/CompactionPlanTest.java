@@ -2,7 +2,7 @@ package dev.lakeward.ingest.sink.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lakeward.ingest.sink.table.FileTable.FileRef;
+import dev.lakeward.ingest.sink.RowFiles.FileRef;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,13 +1,13 @@
 package dev.lakeward.ingest.sink.delta.files;
 
+import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.delta.log.DeletionVector;
 import dev.lakeward.ingest.sink.delta.log.LogFile;
-import dev.lakeward.ingest.sink.table.FileTable;
 import java.util.List;
 
 /** A live data file. */
-record DeltaFile(LogFile logged, String location, List<String> partition, long rows) implements FileTable.FileRef {
-    static LogFile loggedOf(FileTable.FileRef file) {
+record DeltaFile(LogFile logged, String location, List<String> partition, long rows) implements RowFiles.FileRef {
+    static LogFile loggedOf(RowFiles.FileRef file) {
         return ((DeltaFile) file).logged();
     }
 

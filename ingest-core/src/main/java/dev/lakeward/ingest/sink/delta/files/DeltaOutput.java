@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.lakeward.ingest.config.Compression;
 import dev.lakeward.ingest.config.FlushConfig;
 import dev.lakeward.ingest.config.TargetConfig;
+import dev.lakeward.ingest.sink.FoundRows;
+import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.TableLayout;
 import dev.lakeward.ingest.sink.delta.log.Definition;
 import dev.lakeward.ingest.sink.delta.log.DeletionVector;
@@ -12,8 +14,6 @@ import dev.lakeward.ingest.sink.delta.log.LogFile;
 import dev.lakeward.ingest.sink.file.FileFormat;
 import dev.lakeward.ingest.sink.table.FileChanges;
 import dev.lakeward.ingest.sink.table.FileOutput;
-import dev.lakeward.ingest.sink.table.FileTable;
-import dev.lakeward.ingest.sink.table.FoundRows;
 import dev.lakeward.ingest.sink.table.WorkFolder;
 import dev.lakeward.ingest.sink.table.task.OwnFiles;
 import dev.lakeward.ingest.sink.table.task.TaskFiles;
@@ -93,7 +93,7 @@ public final class DeltaOutput implements FileOutput {
 
     /** A joined file's statistics would be only as exact as those of its parts, so rows are always decoded. */
     @Override
-    public Optional<FileChanges.NewFile> join(List<FileTable.FileRef> files) {
+    public Optional<FileChanges.NewFile> join(List<RowFiles.FileRef> files) {
         return Optional.empty();
     }
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.file.ColumnSummary;
 import dev.lakeward.ingest.sink.file.ParquetFile;
-import dev.lakeward.ingest.sink.table.FileTable;
 import dev.lakeward.ingest.util.Json;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -73,7 +73,7 @@ record FileStatistics(int leading, Set<String> named) implements Serializable {
      *
      * @param isOwn whether Lakeward wrote them
      */
-    static Optional<FileTable.Bounds> bounds(String json, String column, DataType type, boolean isOwn) {
+    static Optional<RowFiles.Bounds> bounds(String json, String column, DataType type, boolean isOwn) {
         JsonNode stats = Json.read(json, JsonNode.class);
         JsonNode lower = stats.path(LOWER).path(column);
         JsonNode upper = stats.path(UPPER).path(column);
@@ -82,17 +82,17 @@ record FileStatistics(int leading, Set<String> named) implements Serializable {
         }
         boolean mayHaveNulls = stats.path(NULLS).path(column).asLong(1) != 0;
         if (type instanceof StringType && (isOwn || upper.asText().length() < CUT_BY_OTHERS)) {
-            return Optional.of(new FileTable.Bounds(
+            return Optional.of(new RowFiles.Bounds(
                     UTF8String.fromString(lower.asText()), UTF8String.fromString(upper.asText()), mayHaveNulls));
         }
         if (type instanceof LongType) {
-            return Optional.of(new FileTable.Bounds(lower.asLong(), upper.asLong(), mayHaveNulls));
+            return Optional.of(new RowFiles.Bounds(lower.asLong(), upper.asLong(), mayHaveNulls));
         }
         if (type instanceof IntegerType) {
-            return Optional.of(new FileTable.Bounds(lower.asInt(), upper.asInt(), mayHaveNulls));
+            return Optional.of(new RowFiles.Bounds(lower.asInt(), upper.asInt(), mayHaveNulls));
         }
         if (isOwn && (type instanceof TimestampType || type instanceof DateType)) {
-            return Optional.of(new FileTable.Bounds(
+            return Optional.of(new RowFiles.Bounds(
                     requireNonNull(PartitionValues.parse(lower.asText(), type)),
                     requireNonNull(PartitionValues.parse(upper.asText(), type)),
                     mayHaveNulls));

@@ -1,6 +1,6 @@
 package dev.lakeward.ingest.sink.iceberg.files;
 
-import dev.lakeward.ingest.sink.table.FileTable;
+import dev.lakeward.ingest.sink.RowFiles;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DeleteFile;
@@ -10,8 +10,8 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** A data file, with the delete files that apply to it. */
-record IcebergFile(FileScanTask task) implements FileTable.FileRef {
-    static FileScanTask taskOf(FileTable.FileRef file) {
+record IcebergFile(FileScanTask task) implements RowFiles.FileRef {
+    static FileScanTask taskOf(RowFiles.FileRef file) {
         return ((IcebergFile) file).task();
     }
 

@@ -3,10 +3,10 @@ package dev.lakeward.ingest.sink.iceberg.files;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.lakeward.ingest.sink.FoundRows;
+import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.table.FileChanges;
 import dev.lakeward.ingest.sink.table.FileOutput;
-import dev.lakeward.ingest.sink.table.FileTable;
-import dev.lakeward.ingest.sink.table.FoundRows;
 import dev.lakeward.ingest.sink.table.WorkFolder;
 import dev.lakeward.ingest.sink.table.task.TaskFiles;
 import java.io.IOException;
@@ -75,7 +75,7 @@ public record IcebergOutput(
     }
 
     @Override
-    public Optional<FileChanges.NewFile> join(List<FileTable.FileRef> files) throws IOException {
+    public Optional<FileChanges.NewFile> join(List<RowFiles.FileRef> files) throws IOException {
         List<FileScanTask> parts = files.stream().map(IcebergFile::taskOf).toList();
         if (iceberg().sortOrder().isSorted()
                 || !ParquetOutput.canWrite(this)

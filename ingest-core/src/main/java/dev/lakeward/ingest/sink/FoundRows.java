@@ -1,4 +1,4 @@
-package dev.lakeward.ingest.sink.table;
+package dev.lakeward.ingest.sink;
 
 import java.io.Serializable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -8,14 +8,13 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  *
  * @param liveRows how many live rows the file has in all
  */
-public record FoundRows(FileTable.FileRef file, Roaring64NavigableMap positions, long liveRows)
-        implements Serializable {
+public record FoundRows(RowFiles.FileRef file, Roaring64NavigableMap positions, long liveRows) implements Serializable {
     /** Stands for a file of which no row is picked. */
-    static FoundRows noneOf(FileTable.FileRef file) {
+    public static FoundRows noneOf(RowFiles.FileRef file) {
         return new FoundRows(file, new Roaring64NavigableMap(), file.rows() - file.deletedRows());
     }
 
-    boolean isWholeFile() {
+    public boolean isWholeFile() {
         return positions.getLongCardinality() == liveRows;
     }
 }
