@@ -31,7 +31,15 @@ public final class DuckDb {
 
     /** Runs a query in which {@code t} is the table, and gives each row as its cells joined by |. A table with no files has no rows. */
     public static List<String> query(Path table, String sql) {
-        List<Path> files = files(table);
+        return query(files(table), sql);
+    }
+
+    /** All rows of one file, wherever it lies. */
+    public static List<String> rowsOf(Path file) {
+        return query(List.of(file), "FROM t");
+    }
+
+    private static List<String> query(List<Path> files, String sql) {
         return files.isEmpty()
                 ? List.of()
                 : Unchecked.get(() -> {

@@ -3,6 +3,7 @@ package dev.lakeward.ingest.cli;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.lakeward.ingest.compat.SqlText;
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.Invocation;
 import dev.lakeward.ingest.config.TableName;
@@ -50,7 +51,8 @@ final class Arguments {
         REPLAY,
         REWIND,
         COMPACT,
-        TRUST
+        TRUST,
+        PURGE
     }
 
     private static final int MOST_PREVIEWED = 100_000;
@@ -93,12 +95,13 @@ final class Arguments {
             throw usage("unexpected argument " + BadValue.quote(word.replaceFirst("=.*", "=..."))
                     + "; the commands are " + names(List.of(Command.values())) + ", and switches take no value");
         }
-        requireCommand("json", command, "", Command.STATUS, Command.HISTORY, Command.AUDIT);
+        requireCommand("json", command, "", Command.STATUS, Command.HISTORY, Command.AUDIT, Command.PURGE);
         requireCommand("limit", command, "; --source-limit sizes a batch", Command.PREVIEW, Command.HISTORY);
         requireCommand("strict", command, "", Command.STATUS);
         requireCommand("all", command, "", Command.CHECK);
         requireCommand(Request.TO, command, "", Command.REWIND);
-        requireCommand(Request.DRY_RUN, command, "", Command.REWIND);
+        requireCommand(Request.DRY_RUN, command, "", Command.REWIND, Command.PURGE);
+        requireCommand("where", command, "", Command.PURGE);
         requireCommand("until", command, "", Command.WAIT);
         requireCommand("timeout", command, "", Command.WAIT);
         if (command == Command.WAIT) {
@@ -107,6 +110,9 @@ final class Arguments {
         }
         if (command == Command.REWIND) {
             rewindOptions();
+        }
+        if (command == Command.PURGE) {
+            condition();
         }
         return command;
     }
@@ -140,6 +146,15 @@ final class Arguments {
                             + ": expected the next offsets to read, as in orders,0:120,1:98, or a time, as in 2025-03-01T08:00:00Z");
         }
         return has(Request.DRY_RUN) ? Map.of(Request.TO, to, Request.DRY_RUN, "true") : Map.of(Request.TO, to);
+    }
+
+    String condition() {
+        List<String> given = all("where").toList();
+        if (given.size() != 1 || !SqlText.isExpression(given.get(0))) {
+            throw usage(
+                    "purge needs one --where, with a condition in SQL, as in --where \"email = 'ann@example.com'\"");
+        }
+        return given.get(0);
     }
 
     String until() {

@@ -86,7 +86,8 @@ final class Cli {
         Arguments.Command command = arguments.command();
         int limit = arguments.limit();
         Invocation invocation = arguments.invocation(environment);
-        boolean isForWholeTopic = command == Arguments.Command.RUN || command == Arguments.Command.WAIT;
+        boolean isForWholeTopic = List.of(Arguments.Command.RUN, Arguments.Command.WAIT, Arguments.Command.PURGE)
+                .contains(command);
         try (Services services = new Services(isForWholeTopic ? invocation.withRoutedTables() : invocation, spark)) {
             arguments.ignored().forEach(flag -> Log.warn(flag, "has no effect, and is ignored"));
             return switch (command) {
@@ -98,6 +99,9 @@ final class Cli {
                 case LETTERS -> letters(services);
                 case AUDIT -> audit(services, arguments);
                 case WAIT -> new WaitCommand(services, out, arguments.until()).run(arguments.timeout());
+                case PURGE ->
+                    new PurgeCommand(services, out, arguments.condition(), arguments.has("json"))
+                            .run(arguments.has(Request.DRY_RUN));
                 case REWIND -> new RequestCommand(services, out).run(Request.Kind.REWIND, arguments.rewindOptions());
                 case PAUSE, RESUME, REPLAY, TRUST, COMPACT ->
                     new RequestCommand(services, out).run(Request.Kind.valueOf(command.name()), Map.of());

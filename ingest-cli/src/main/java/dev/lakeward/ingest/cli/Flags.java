@@ -63,12 +63,13 @@ final class Flags {
         configuration.add(
                 withValue("hoodie-conf", "KEY=VALUE", "Sets any key, Hudi's or not, above every file. Repeatable."));
         List<Option> running = ofSettings(name -> !OF_LOCATIONS.contains(name) && !OF_HUDI_STREAMER.contains(name));
-        List<Option> rewinding = List.of(
+        List<Option> changing = List.of(
                 withValue(
                         "to",
                         "OFFSETS|TIME",
                         "The next offsets to read, as in orders,0:120,1:98, or an ISO time. A partition that is left out stays."),
-                withoutValue("dry-run", "Makes rewind say what it would remove, and change nothing."));
+                withValue("where", "SQL", "The rows that purge erases, as in \"email = 'ann@example.com'\"."),
+                withoutValue("dry-run", "Makes rewind or purge say what it would do, and change nothing."));
         List<Option> waiting = List.of(
                 withValue("until", "TIME", "The ISO time through which the tables must be complete."),
                 withValue("timeout", "DURATION", "How long wait waits, 1h by default."));
@@ -78,7 +79,7 @@ final class Flags {
                         "limit",
                         "N",
                         "How many rows preview shows, 10 by default; or how many of the latest commits history shows."),
-                withoutValue("json", "Makes status, history or audit print a JSON array."),
+                withoutValue("json", "Makes status, history, audit or purge print a JSON array."),
                 withoutValue("strict", "Makes status exit 1 if a table is in trouble or its job is down."),
                 withoutValue("verbose", "Log stack traces, and the warnings of Spark, Kafka and Hudi."),
                 withoutValue("version", "Print the version."),
@@ -86,7 +87,7 @@ final class Flags {
         return List.of(
                 new Group("Configuration", configuration),
                 new Group("Running", running),
-                new Group("Rewinding", rewinding),
+                new Group("Changing a table", changing),
                 new Group("Waiting", waiting),
                 new Group("Output", output),
                 new Group(

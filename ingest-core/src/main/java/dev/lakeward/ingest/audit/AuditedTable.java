@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.audit;
 
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.erased.Purges;
 import dev.lakeward.ingest.kafka.KafkaCluster;
 import dev.lakeward.ingest.kafka.TopicState;
 import dev.lakeward.ingest.plan.TablePlans;
@@ -11,14 +12,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import org.apache.hadoop.fs.Path;
 
 /**
  * A table that is open for reading, at the position of its sink's state.
  *
  * @param topic Kafka as it was just after the position was read
- * @param letters its dead letters, whose partitions have the numbers that its topics give them; empty if it has none
+ * @param letters the files of its dead letters
  * @param discover looks up the schemas of the first records of some ranges
  * @param share gives a routed table's records among some ranges; it gives nothing for any other table
  */
@@ -28,6 +28,7 @@ public record AuditedTable(
         TablePlans plans,
         KafkaCluster kafka,
         TopicState topic,
-        Optional<Dataset<Row>> letters,
+        List<Path> letters,
+        Purges purges,
         Consumer<List<OffsetRange>> discover,
         Function<List<OffsetRange>, Optional<Share>> share) {}

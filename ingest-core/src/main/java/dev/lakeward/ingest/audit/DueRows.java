@@ -6,6 +6,7 @@ import dev.lakeward.ingest.batch.task.RecordCounts;
 import dev.lakeward.ingest.batch.task.TaskReport;
 import dev.lakeward.ingest.cache.CachedRows;
 import dev.lakeward.ingest.compat.Datasets;
+import dev.lakeward.ingest.compat.Rdds;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.mode.WriteMode;
 import dev.lakeward.ingest.mode.WriteModes;
@@ -124,6 +125,42 @@ public final class DueRows implements AutoCloseable {
                 Due due = due(streams ? rows : finished(batch, rows, plan, records, report.counts()), plan);
                 return new Pass<>(
                         due, streamed.orElseGet(() -> reader.apply(due)), report.counts(), report.firstError());
+            }
+        }
+    }
+
+    /**
+     * Gives the reader a row for each record, with nothing merged. A row that a transformer has cut off from its record has no Kafka
+     * time. Debezium's changes do not pass the transformer, so they have its input's columns.
+     *
+     * @param reader must compute all the rows. It is called again if they turn out to need other schemas.
+     */
+    public <T> Pass<T> readEach(
+            TopicRecords records, Position position, DecodeSpec.BadRecords badRecords, Function<Rows, T> reader) {
+        Source source = Sources.of(config);
+        SourceBatch batch = source.begin(new Source.Start(
+                position.withChanges(ChangeState.NONE), /* isInOrder= */ false, /* keepsEarlierDefaults= */ true));
+        while (true) {
+            cache.close();
+            BatchPlan plan = plans.current();
+            DecodeSpec spec = DecodeSpec.of(plans.schemas(), plan, batch, badRecords, List.of(), spark);
+            JavaRDD<InternalRow> decoded = Rdds.mapTasks(records.records(), spec::decode);
+            Rows rows = new Rows(spark, decoded, plan.decoded().layout(), List.of(), 0);
+            if (plan.table() != null && !plans.transform().isEmpty() && !source.identifiesRowsByKafkaKey()) {
+                Rows kept = cache.keep(decoded, rows.layout(), List.of());
+                rows = new Rows(
+                        spark,
+                        plans.transform().withOrigins(kept, plan.requireTable(), records.tasks()),
+                        plan.requireTable().layout(),
+                        List.of(),
+                        0);
+            }
+            T result = reader.apply(rows);
+            TaskReport report = TaskReport.sum(spec.reports().value(), decoded.getNumPartitions());
+            if (!report.unresolved().isEmpty()) {
+                plans.schemas().resolve(report.unresolved());
+            } else if (batch.accept(report.ofSource())) {
+                return new Pass<>(due(rows, plan), result, report.counts(), report.firstError());
             }
         }
     }

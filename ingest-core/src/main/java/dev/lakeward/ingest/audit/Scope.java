@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param gap why the table may have rows that these records do not explain; null if it may not
  * @param passedOver the ranges that the table has skipped since its start
  */
-record Scope(List<OffsetRange> ranges, @Nullable String gap, List<OffsetRange> passedOver) {
-    static Scope of(Position position, TopicState topic, SourceConfig.@Nullable OffsetReset reset) {
+public record Scope(List<OffsetRange> ranges, @Nullable String gap, List<OffsetRange> passedOver) {
+    public static Scope of(Position position, TopicState topic, SourceConfig.@Nullable OffsetReset reset) {
         Coverage coverage = position.accounts().coverage();
         Map<Integer, Long> certainFrom = certainFrom(position, reset);
         List<OffsetRange> ranges = new ArrayList<>();

@@ -1,22 +1,17 @@
 package dev.lakeward.ingest.audit;
 
-import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.compat.Datasets;
 import dev.lakeward.ingest.compat.Rdds;
-import dev.lakeward.ingest.config.KafkaConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.kafka.BatchCutter;
-import dev.lakeward.ingest.kafka.RangeReader;
 import dev.lakeward.ingest.mode.WriteMode;
 import dev.lakeward.ingest.mode.WriteModes;
 import dev.lakeward.ingest.position.Accounts;
 import dev.lakeward.ingest.position.Coverage;
-import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Topics;
-import dev.lakeward.ingest.route.Share;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Defaults;
@@ -24,6 +19,7 @@ import dev.lakeward.ingest.schema.SchemaConverter;
 import dev.lakeward.ingest.sink.AuditRules;
 import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.sink.TableState;
+import dev.lakeward.ingest.sink.letters.DeadLetters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -32,25 +28,20 @@ import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt to prove a table against its topic. It writes nothing. */
 public final class TableAudit {
-    private static final long RECORDS_FOR_A_TASK = 2_000_000;
     private static final int MOST_TASKS = 20_000;
 
     private final AuditedTable table;
@@ -88,37 +79,23 @@ public final class TableAudit {
         }
     }
 
-    private JavaRDD<InternalRow> fetch(List<OffsetRange> tasks) {
-        KafkaConfig kafka = config.source().kafka();
-        Topics topics = table.topic().topics();
-        JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-        JavaRDD<Integer> numbers = tasks.isEmpty()
-                ? context.emptyRDD()
-                : context.parallelize(
-                        IntStream.range(0, tasks.size()).boxed().collect(toCollection(ArrayList::new)), tasks.size());
-        return numbers.flatMap(number -> {
-            RangeReader reader = new RangeReader(kafka, topics, tasks.get(number));
-            TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> reader.close());
-            return IteratorUtils.transformedIterator(reader, KafkaRecord::toRow);
-        });
-    }
-
     private DueRows.Records records() {
-        Optional<Share> share = table.share().apply(scope.ranges());
-        List<OffsetRange> tasks = share.map(Share::tasks)
-                .orElseGet(() -> BatchCutter.split(
-                        scope.ranges(),
-                        config.source().minPartitions(),
-                        spark.sparkContext().defaultParallelism(),
-                        RECORDS_FOR_A_TASK));
-        SetAsideRecords letters = table.letters().map(SetAsideRecords::of).orElse(SetAsideRecords.NONE);
+        TopicRecords read = TopicRecords.of(table, spark, scope.ranges());
+        SetAsideRecords letters = table.letters().isEmpty()
+                ? SetAsideRecords.NONE
+                : SetAsideRecords.of(DeadLetters.read(spark, table.letters())
+                        .withColumn("partition", DeadLetters.partitionNumber(position.topics())));
         JavaRDD<InternalRow> records = Rdds.map(
-                share.map(Share::records).orElseGet(() -> fetch(tasks)),
+                read.records(),
                 rows -> IteratorUtils.transformedIterator(
                         rows, row -> letters.blank(KafkaRecord.fromRow(row)).toRow()));
+        // A purged change may have had a large value that later ones left out.
+        boolean hasPurged = !table.purges().records().isEmpty();
         LongFunction<Optional<Dataset<Row>>> earlierRows =
-                count -> gap(count) == null || stored.schema().isEmpty() ? Optional.empty() : Optional.of(stored);
-        return new DueRows.Records(records, tasks, position, scope.gap() != null, earlierRows);
+                count -> (gap(count) == null && !hasPurged) || stored.schema().isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(stored);
+        return new DueRows.Records(records, read.tasks(), position, scope.gap() != null, earlierRows);
     }
 
     /** Why the table may have rows that so many records do not explain. Transactions leave offsets empty, as compaction does. */
@@ -237,6 +214,9 @@ public final class TableAudit {
         if (WriteModes.of(config).followsKeys()
                 && !position.accounts().coverage().wentBackFrom().isEmpty()) {
             return "the table went back, and has the rows of records that it has yet to read again";
+        }
+        if (table.purges().mayHaveUntraced(scope.ranges(), position.topics())) {
+            return "a purge erased rows whose records it could not tell";
         }
         return columns.doubt();
     }

@@ -9,6 +9,7 @@ import dev.lakeward.ingest.compat.SetAccumulator;
 import dev.lakeward.ingest.config.CompletenessConfig;
 import dev.lakeward.ingest.config.ErrorConfig;
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.erased.Purges;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.BatchCutter;
 import dev.lakeward.ingest.memory.MemoryBudget;
@@ -39,6 +40,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.fs.Path;
@@ -68,12 +70,20 @@ public final class BatchWriter {
     private final TablePlans plans;
     private final SinkContext context;
     private final Committer committer;
+    private final Supplier<Purges> purges;
     private final BadRecordLimit badRecordLimit;
     private final KeyMemory keys;
     private final BatchSizer sizer = new BatchSizer();
     private final Set<String> warned = new HashSet<>();
 
-    public BatchWriter(TableConfig config, Sink sink, TablePlans plans, SinkContext context, Committer committer) {
+    public BatchWriter(
+            TableConfig config,
+            Sink sink,
+            TablePlans plans,
+            SinkContext context,
+            Committer committer,
+            Supplier<Purges> purges) {
+        this.purges = purges;
         this.config = config;
         this.source = Sources.of(config);
         this.mode = WriteModes.of(config);
@@ -118,6 +128,9 @@ public final class BatchWriter {
      * @throws ColumnChanges.Committed if the table must be opened again
      */
     public CommitResult write(Batch batch, Runnable beforeCommit) {
+        if (!batch.isReplay() || mode.followsKeys()) {
+            purges.get().requireTraced(batch.tasks(), batch.after().topics());
+        }
         SourceBatch reading =
                 source.begin(new Source.Start(batch.after(), !batch.isReplay(), EarlierDefaults.holdFor(sink.state())));
         int conflicts = 0;
@@ -154,7 +167,7 @@ public final class BatchWriter {
                 badRecords(batch, write),
                 streams ? List.of() : allowances(batch),
                 spark());
-        JavaRDD<InternalRow> decoding = Rdds.mapTasks(batch.records(), spec::decode);
+        JavaRDD<InternalRow> decoding = Rdds.mapTasks(purges.get().blank(batch.records(), batch.tasks()), spec::decode);
         Rows decoded = streams
                 ? new Rows(spark(), decoding, layout, List.of(), BatchCutter.size(batch.tasks()))
                 : cache.keep(decoding, layout, List.of());

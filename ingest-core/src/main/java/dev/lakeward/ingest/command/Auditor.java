@@ -1,7 +1,5 @@
 package dev.lakeward.ingest.command;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.lakeward.ingest.audit.AuditReport;
@@ -10,7 +8,6 @@ import dev.lakeward.ingest.audit.TableAudit;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.formats.TableFormats;
-import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.sink.letters.DeadLetters;
 import dev.lakeward.ingest.storage.Storage;
@@ -18,11 +15,6 @@ import dev.lakeward.ingest.table.OpenTable;
 import dev.lakeward.ingest.table.TableOpener;
 import dev.lakeward.ingest.util.Log;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 
 /** Audits tables, also while a job writes them. */
 public final class Auditor {
@@ -65,31 +57,26 @@ public final class Auditor {
         }
     }
 
-    private boolean hasMoved(OpenTable table) {
+    boolean hasMoved(OpenTable table) {
         try (Sink now = tables.readSink(table.config())) {
             return !now.state().equals(table.state())
                     || !table.lookAtTopics().earliest().equals(table.topic().earliest());
         }
     }
 
-    private AuditedTable audited(OpenTable table) {
+    /** The table as a pass over its topic needs it, once its last commit is all in place. */
+    AuditedTable audited(OpenTable table) {
         awaitPublished(table.sink());
-        Position position = table.state().position();
-        List<Path> files =
-                DeadLetters.of(table.config(), table.sink().workFolder()).files(storage);
-        Optional<Dataset<Row>> letters = position == null || files.isEmpty()
-                ? Optional.empty()
-                : Optional.of(DeadLetters.read(table.session(), files)
-                        .withColumn("partition", Replay.partitionNumber(position.topics())));
         return new AuditedTable(
                 table.config(),
                 table.sink(),
                 table.plans(),
                 table.kafka(),
                 table.topic(),
-                letters,
+                DeadLetters.of(table.config(), table.sink().workFolder()).files(storage),
+                table.purges(),
                 table::discoverSchemas,
-                ranges -> tables.passedShare(table, requireNonNull(position), ranges));
+                ranges -> tables.passedShare(table, table.startingPosition(), ranges));
     }
 
     private static void awaitPublished(Sink sink) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.formats.TableFormats;
+import dev.lakeward.ingest.purge.Receipt;
 import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.state.Claims;
 import dev.lakeward.ingest.state.JobClient;
@@ -18,7 +19,9 @@ import dev.lakeward.ingest.table.TableWriter;
 import dev.lakeward.ingest.util.Log;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -44,23 +47,45 @@ public final class Commands {
         } else if (request.kind() == Request.Kind.RESUME) {
             marks(table).resume();
         }
-        return StateFolder.of(table)
-                .flatMap(folder ->
-                        new JobClient(new JobRecords(storage, folder), Clock.systemUTC()).ask(table.name(), request))
-                .orElseGet(() -> carryOut(table, request));
+        return ask(table, request).orElseGet(() -> carryOut(table, request));
     }
 
     /** Carries out the request in this process. Its sender has changed the table's marks. */
     public Reply carryOut(TableConfig table, Request request) {
-        return replyOf(table, () -> {
-            Optional<StateFolder> folder = StateFolder.of(table);
-            if (folder.isEmpty()) {
-                return carryOut(table, request, () -> {});
-            }
-            try (Claims.Claim claim = new Claims(storage, folder.get(), table.name(), Clock.systemUTC()).take()) {
-                return carryOut(table, request, claim::requireHeld);
-            }
+        if (request.kind() == Request.Kind.YIELD) {
+            return Reply.done("yielded");
+        }
+        return replyOf(table, () -> claiming(table, beforeCommit -> carryOut(table, request, beforeCommit)));
+    }
+
+    /** Says what a purge would erase. It writes nothing. */
+    public Receipt previewPurge(TableConfig table, String condition) {
+        return new Purge(tables, storage, condition).preview(table);
+    }
+
+    /** A request would store the condition, and with it the values that are to be erased. So this process does the work, and a job only yields. */
+    public Receipt purge(TableConfig table, String condition) {
+        return claiming(table, beforeCommit -> {
+            ask(table, Request.of(Request.Kind.YIELD, table.name(), Map.of()));
+            return new Purge(tables, storage, condition).run(table, beforeCommit);
         });
+    }
+
+    private Optional<Reply> ask(TableConfig table, Request request) {
+        return StateFolder.of(table)
+                .flatMap(folder ->
+                        new JobClient(new JobRecords(storage, folder), Clock.systemUTC()).ask(table.name(), request));
+    }
+
+    /** The work is given what it must run before each commit. */
+    private <T> T claiming(TableConfig table, Function<Runnable, T> work) {
+        Optional<StateFolder> folder = StateFolder.of(table);
+        if (folder.isEmpty()) {
+            return work.apply(() -> {});
+        }
+        try (Claims.Claim claim = new Claims(storage, folder.get(), table.name(), Clock.systemUTC()).take()) {
+            return work.apply(claim::requireHeld);
+        }
     }
 
     private Reply carryOut(TableConfig table, Request request, Runnable beforeCommit) {
@@ -70,6 +95,7 @@ public final class Commands {
             case REPLAY -> new Replay(tables, storage).run(table, beforeCommit);
             case REWIND -> new Rewind(tables).run(table, target(request), beforeCommit);
             case COMPACT -> compact(table);
+            case YIELD -> throw new IllegalArgumentException("yielding takes no claim");
             case TRUST -> trust(table, beforeCommit);
         };
     }

@@ -25,7 +25,6 @@ import java.util.List;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
@@ -60,7 +59,9 @@ final class Replay {
 
     private static CommitResult replay(TableConfig config, TableWriter writer, List<Path> files) {
         Dataset<Row> letters = DeadLetters.read(writer.table().session(), files)
-                .withColumn("partition", partitionNumber(writer.position().topics()));
+                .withColumn(
+                        "partition",
+                        DeadLetters.partitionNumber(writer.position().topics()));
         List<OffsetRange> spans =
                 letters
                         .groupBy("partition")
@@ -124,18 +125,6 @@ final class Replay {
         return Failure.fault(
                 "Kafka no longer has the record at " + place
                         + ", and its dead letter does not hold it, because the table has private columns. Nothing was changed; remove that letter's file, and replay the others");
-    }
-
-    /** A letter has Kafka's own partition. If its topic is unknown, the table has since been moved from it to its only topic. */
-    static Column partitionNumber(Topics topics) {
-        Column place = functions
-                .array_position(functions.lit(topics.names().toArray(String[]::new)), functions.col("topic"))
-                .minus(1);
-        return functions
-                .greatest(place, functions.lit(0))
-                .multiply(Topics.number(1, 0))
-                .plus(functions.col("partition"))
-                .cast("int");
     }
 
     /** Only the topic tells whether a later event replaced or deleted a letter's row, so all that followed is applied again after it. */

@@ -105,6 +105,7 @@ final class Rewind {
                     + table.topic().start());
         });
         RewindPlan plan = table.planRewind(now, target);
+        table.purges().requireTraced(plan.position().rangesUpTo(now), now.topics());
         kafka.goneFrom(plan.position()).ifPresent(range -> {
             throw Failure.fault("the table's rows can be told apart only at " + plan.position()
                     + ", and Kafka no longer has " + range + ". Nothing was changed; choose a later point");

@@ -10,8 +10,10 @@ import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.unsafe.types.UTF8String;
 import scala.collection.JavaConverters;
 
 /** Reads a user's SQL expression without resolving it, and so without a Spark session. */
@@ -32,6 +34,18 @@ public final class SqlText {
     /** Like {@link #columnsOf}, with the fields that the expression reads inside each column. */
     public static List<List<String>> pathsOf(String sql) {
         return parse(sql).stream().flatMap(SqlText::pathsOf).distinct().toList();
+    }
+
+    /** The text literals in the expression. */
+    public static List<String> textsOf(String sql) {
+        return parse(sql).stream().flatMap(SqlText::textsOf).distinct().toList();
+    }
+
+    private static Stream<String> textsOf(Expression expression) {
+        if (expression instanceof Literal literal && literal.value() instanceof UTF8String text) {
+            return Stream.of(text.toString());
+        }
+        return JavaConverters.asJavaCollection(expression.children()).stream().flatMap(SqlText::textsOf);
     }
 
     public static boolean isExpression(String sql) {

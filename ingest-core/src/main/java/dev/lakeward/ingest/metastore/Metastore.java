@@ -21,6 +21,7 @@ import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.FileUtils;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -195,6 +196,21 @@ public final class Metastore implements AutoCloseable {
                 }
                 catalog.client().add_partitions(partitions, /* ifNotExists= */ true, /* needResults= */ false);
                 return true;
+            });
+        }
+    }
+
+    /** Drops those of the partitions that exist, and leaves their folders alone. */
+    public void dropPartitions(TableName name, List<List<String>> partitions) {
+        for (List<String> values : partitions) {
+            connection.call("drop a partition of " + name, catalog -> {
+                try {
+                    return catalog.client()
+                            .dropPartition(
+                                    name.folded().database(), name.folded().table(), values, /* deleteData= */ false);
+                } catch (NoSuchObjectException e) {
+                    return false;
+                }
             });
         }
     }

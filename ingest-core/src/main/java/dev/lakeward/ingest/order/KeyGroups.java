@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.order;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lakeward.ingest.compat.Datasets;
 import dev.lakeward.ingest.compat.Rdds;
 import dev.lakeward.ingest.row.RowLayout;
@@ -12,6 +14,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.commons.collections4.iterators.PeekingIterator;
@@ -89,6 +92,16 @@ public record KeyGroups(
                         ? Datasets.column(path)
                         : functions.col(path))
                 .toArray(Column[]::new);
+    }
+
+    /** The hashes under which the memory knows these keys. The rows have a key's columns and no others. */
+    static Set<KeyHash> hashesOf(Dataset<Row> keys) {
+        Dataset<Row> keyed =
+                keys.select(struct(keys.schema(), List.of(keys.columns())).as(KEY));
+        StructType types = (StructType) keyed.schema().apply(KEY).dataType();
+        return keyed.select(hash(types, 1), hash(types, 2)).collectAsList().stream()
+                .map(row -> new KeyHash(row.getLong(0), row.getLong(1)))
+                .collect(toSet());
     }
 
     private Dataset<Row> sorted(Dataset<Row> rows) {

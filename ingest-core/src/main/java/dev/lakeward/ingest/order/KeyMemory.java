@@ -9,9 +9,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.UUID;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +100,60 @@ public final class KeyMemory {
         storage.sync(List.of(draft));
         storage.move(draft, merged.in(folder));
         chosen.forEach(file -> storage.delete(file.in(folder)));
+    }
+
+    /** Removes the entries of these keys, whose rows have a key's columns and no others. No batch may be under way. */
+    public void forget(Dataset<Row> keys) {
+        SortedSet<KeyHash> forgotten = new TreeSet<>(KeyGroups.hashesOf(keys));
+        Path draft = new Path(folder, "draft");
+        files = null;
+        storage.delete(draft);
+        for (KeyFile file : storage.list(folder).stream()
+                .flatMap(found -> KeyFile.of(found).stream())
+                .toList()) {
+            try {
+                if (hasAny(file, forgotten)) {
+                    copyWithout(file, forgotten, draft);
+                    storage.sync(List.of(draft));
+                    storage.move(
+                            draft,
+                            new KeyFile(
+                                            file.firstCommit(),
+                                            file.lastCommit(),
+                                            file.latest(),
+                                            UUID.randomUUID().toString(),
+                                            0)
+                                    .in(folder));
+                    storage.delete(file.in(folder));
+                }
+            } catch (IOException e) {
+                throw Failure.outage("cannot write the files in " + folder + " again", e);
+            }
+        }
+    }
+
+    private boolean hasAny(KeyFile file, SortedSet<KeyHash> keys) throws IOException {
+        try (KeyFile.Reader reader = new KeyFile.Reader(storage, folder, file)) {
+            for (KeyHash key : keys) {
+                if (reader.seek(key)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+
+    private void copyWithout(KeyFile file, Set<KeyHash> keys, Path copy) throws IOException {
+        try (KeyFile.Reader reader = new KeyFile.Reader(storage, folder, file);
+                KeyFile.Writer writer = new KeyFile.Writer(storage, copy)) {
+            while (reader.next()) {
+                KeyHash key = requireNonNull(reader.key());
+                if (!keys.contains(key)) {
+                    writer.add(key, reader.version());
+                }
+            }
+            writer.finish();
+        }
     }
 
     /** The newest files, back to one that is larger than all after it. Those of the last commit stay, since the next batch reads them. */

@@ -45,6 +45,11 @@ public record Accounts(long commits, SortedMap<Integer, Long> from, Account last
             return new Account(-rows - deadLetters, 0, 0, -deadLetters, -rows, 0, 0, 0);
         }
 
+        /** The account of a purge, or of retention. The records of erased dead letters count as left out. */
+        public static Account ofErasure(long rows, long deadLetters) {
+            return new Account(0, 0, deadLetters, -deadLetters, -rows, 0, 0, 0);
+        }
+
         /** The records that went on to the transformer, the merge of changes or the table. */
         public long applied() {
             return records - skipped - filtered - deadLetters;

@@ -19,10 +19,11 @@ public record Facts(
         boolean hasOtherKafkaKeys,
         Fields fields,
         List<String> doubts,
-        @Nullable Routing routing)
+        @Nullable Routing routing,
+        Life life)
         implements Serializable {
-    public static final Facts NONE = new Facts(false, false, Fields.NONE, List.of(), null);
-    public static final Facts OF_EARLIER_RELEASE = new Facts(true, false, Fields.NONE, List.of(), null);
+    public static final Facts NONE = new Facts(false, false, Fields.NONE, List.of(), null, Life.NONE);
+    public static final Facts OF_EARLIER_RELEASE = new Facts(true, false, Fields.NONE, List.of(), null, Life.NONE);
 
     /** Every commit stores the doubts, and one snapshot of the source settles them all, so the first few are enough. */
     private static final int DOUBTS_KEPT = 5;
@@ -64,18 +65,22 @@ public record Facts(
     }
 
     public Facts withOtherKafkaKeys() {
-        return new Facts(keepsEarlierDefaults, true, fields, doubts, routing);
+        return new Facts(keepsEarlierDefaults, true, fields, doubts, routing, life);
     }
 
     public Facts withFields(Fields latest) {
-        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, latest, doubts, routing);
+        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, latest, doubts, routing, life);
     }
 
     public Facts withDoubts(List<String> all) {
-        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, all, routing);
+        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, all, routing, life);
     }
 
     public Facts withRouting(@Nullable Routing current) {
-        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, doubts, current);
+        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, doubts, current, life);
+    }
+
+    public Facts withLife(Life latest) {
+        return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, doubts, routing, latest);
     }
 }

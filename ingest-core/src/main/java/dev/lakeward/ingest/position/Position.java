@@ -176,6 +176,14 @@ public record Position(
         return new Position(topics, offsets, epochs, checkpoints, changes, lost, accounts, found, progress);
     }
 
+    public Life life() {
+        return facts.life();
+    }
+
+    public Position withLife(Life latest) {
+        return withFacts(facts.withLife(latest));
+    }
+
     public Position withProgress(Progress made) {
         return new Position(topics, offsets, epochs, checkpoints, changes, lost, accounts, facts, made);
     }

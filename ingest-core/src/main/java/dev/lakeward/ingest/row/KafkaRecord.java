@@ -12,7 +12,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** One record as Kafka holds it. Its partition has the number that the table's {@code Topics} give it, and only routing gives it a mark. */
+/** One record as Kafka holds it. Its partition has the number that the table's {@code Topics} give it. */
 @SuppressWarnings("ArrayRecordComponent") // Copying each payload would double the cost of reading it.
 public record KafkaRecord(
         int partition,

@@ -1,10 +1,13 @@
 package dev.lakeward.ingest.row;
 
-/** Why a table gets a record that is not one of its own. */
+/** Why a table must not read a record as it reads others. */
 public sealed interface RecordMark {
     /** The record is a bad one, whatever it holds. */
     record Refused(String why) implements RecordMark {}
 
     /** The record deletes a row of any table, or changes one that is now another table's, so this table must not keep that row. */
     record Elsewhere() implements RecordMark {}
+
+    /** A purge has erased the record's row, so it is left out. */
+    record Purged() implements RecordMark {}
 }

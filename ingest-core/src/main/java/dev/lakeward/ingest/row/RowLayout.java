@@ -108,6 +108,10 @@ public record RowLayout(int width) implements Serializable {
         return (Long) row[width + 4];
     }
 
+    public boolean hasKafkaTime(InternalRow row) {
+        return !row.isNullAt(width + 4);
+    }
+
     /** Like {@link #kafkaTime(Object[])}, with 0 for none. */
     public long kafkaTime(InternalRow row) {
         return row.isNullAt(width + 4) ? 0 : row.getLong(width + 4);

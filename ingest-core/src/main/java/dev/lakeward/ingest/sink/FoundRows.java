@@ -14,6 +14,15 @@ public record FoundRows(RowFiles.FileRef file, Roaring64NavigableMap positions, 
         return new FoundRows(file, new Roaring64NavigableMap(), file.rows() - file.deletedRows());
     }
 
+    /** Stands for a file that loses all its rows, which need not be read for that. */
+    public static FoundRows allOf(RowFiles.FileRef file, long liveRows) {
+        Roaring64NavigableMap positions = new Roaring64NavigableMap();
+        if (liveRows > 0) {
+            positions.addRange(0, liveRows);
+        }
+        return new FoundRows(file, positions, liveRows);
+    }
+
     public boolean isWholeFile() {
         return positions.getLongCardinality() == liveRows;
     }

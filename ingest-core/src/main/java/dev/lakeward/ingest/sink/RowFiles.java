@@ -3,6 +3,8 @@ package dev.lakeward.ingest.sink;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
@@ -37,4 +39,7 @@ public interface RowFiles extends Serializable {
 
     /** The positions of a file's deleted rows, which the caller may change. */
     Roaring64NavigableMap deleted(FileRef file);
+
+    /** Gives some columns of all of a file's rows, deleted or not, in their order. Each row is valid until the next is given. */
+    void forEachRow(FileRef file, StructType columns, Consumer<InternalRow> action);
 }

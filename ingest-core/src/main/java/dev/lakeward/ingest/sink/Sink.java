@@ -95,6 +95,17 @@ public interface Sink extends Rewindable, Alterable, Auditable, AutoCloseable {
 
     Upkeep upkeep();
 
+    /**
+     * Removes chosen rows from the table as it is now. It is asked only of a table that has columns.
+     *
+     * @param cause what needs rows to be removed, such as "a purge"
+     * @throws Failure if the table cannot lose them
+     */
+    default Eraser eraser(String cause) {
+        throw Failure.fault(
+                cause + " is not built for " + state().format() + " tables; delete the rows in another engine");
+    }
+
     @Override
     default boolean isPublished() {
         return unpublishedLetters().equals(PendingLetters.NONE);

@@ -53,4 +53,8 @@ public record JobRecord(
     public Optional<TableNote> noteOf(TableName table) {
         return Optional.ofNullable(tables.get(table.folded().toString()));
     }
+
+    JobRecord withTables(Map<String, TableNote> others) {
+        return new JobRecord(version, id, process, continuous, beat, beatInterval, ended, others);
+    }
 }

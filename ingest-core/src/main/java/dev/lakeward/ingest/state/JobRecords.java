@@ -8,8 +8,10 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 
 /** The records of the jobs that write, or last wrote, the tables of one state folder. */
@@ -50,6 +52,24 @@ public record JobRecords(Storage storage, StateFolder folder) {
                     && (!speaksForSome || job.beat() < now.minus(KEPT).toEpochMilli())) {
                 new Mailbox(storage, folder, job.id()).remove();
                 storage.deleteReplaced(file(job.id()));
+            }
+        }
+    }
+
+    /** Takes out what jobs that have ended have said of a table's trouble, since a message may quote a value. */
+    public void forgetProblem(TableName table, Instant now) {
+        for (JobRecord job : readAll(now)) {
+            JobRecord.TableNote note = job.noteOf(table).orElse(null);
+            if (note != null && note.problem() != null && !job.livesAt(now)) {
+                Map<String, JobRecord.TableNote> notes = new TreeMap<>(job.tables());
+                notes.put(
+                        table.folded().toString(),
+                        new JobRecord.TableNote(
+                                note.state(),
+                                "it had a problem, whose message a purge has removed; run it again",
+                                note.since(),
+                                null));
+                write(job.withTables(notes));
             }
         }
     }

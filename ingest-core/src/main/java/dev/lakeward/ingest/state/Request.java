@@ -24,7 +24,9 @@ public record Request(int version, Kind kind, String table, Map<String, String> 
         REWIND,
         COMPACT,
         /** Clears the table's doubts. */
-        TRUST
+        TRUST,
+        /** The job ends its step and closes the table, for a command that holds the claim and works in its own process. */
+        YIELD
     }
 
     public static Request of(Kind kind, TableName table, Map<String, String> options) {

@@ -218,6 +218,11 @@ public final class Storage {
         run("delete", path, files -> files.delete(path, true));
     }
 
+    /** Returns whether the folder is gone. */
+    public boolean deleteIfEmpty(Path folder) {
+        return list(folder).isEmpty() && run("delete", folder, files -> files.delete(folder, false));
+    }
+
     public FileSystem fileSystem(Path path) {
         try {
             String scheme = requireNonNullElse(

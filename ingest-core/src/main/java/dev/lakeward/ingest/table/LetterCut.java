@@ -7,7 +7,6 @@ import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Topics;
-import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.sink.SinkContext;
 import dev.lakeward.ingest.sink.file.FileMove;
 import dev.lakeward.ingest.sink.letters.DeadLetters;
@@ -18,6 +17,8 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
@@ -26,29 +27,48 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 
-/** The dead letters that a rewind removes, because their records are read again. */
+/** The dead letters that a commit removes, because their records are read again or are purged. */
 public final class LetterCut {
     private final DeadLetters letters;
     private final Path table;
     private final Storage storage;
     private final Supplier<SparkSession> spark;
-    private final Topics topics;
     private final Column isRemoved;
     private final List<Path> files = new ArrayList<>();
     private long count;
 
     /** Finds the letters of these ranges. It changes nothing. */
-    LetterCut(TableConfig config, String workFolder, SinkContext context, Position position, List<OffsetRange> ranges) {
+    static LetterCut ofRanges(
+            TableConfig config, String workFolder, SinkContext context, Position position, List<OffsetRange> ranges) {
+        return new LetterCut(
+                config,
+                workFolder,
+                context,
+                file -> DeadLetters.isOfSameTopic(file, position),
+                functions.coalesce(
+                        new OffsetColumns("partition", "offset", true).areIn(ranges, position.topics()),
+                        functions.lit(false)));
+    }
+
+    /** Finds the letters that are named by their file and their offset, as in {@code name:17}. It changes nothing. */
+    static LetterCut of(TableConfig config, String workFolder, SinkContext context, Set<String> names) {
+        return new LetterCut(
+                config,
+                workFolder,
+                context,
+                file -> !names.isEmpty(),
+                functions.expr("concat(file, ':', offset)").isInCollection(names));
+    }
+
+    private LetterCut(
+            TableConfig config, String workFolder, SinkContext context, Predicate<Path> mayHaveSome, Column isRemoved) {
         this.letters = DeadLetters.of(config, workFolder);
         this.table = context.storage().qualify(workFolder);
         this.storage = context.storage();
         this.spark = context.session();
-        this.topics = position.topics();
-        this.isRemoved = functions.coalesce(
-                new OffsetColumns("partition", "offset", true).areIn(ranges, topics), functions.lit(false));
-        Map<String, Path> byName = letters.files(storage).stream()
-                .filter(file -> DeadLetters.isOfSameTopic(file, position))
-                .collect(toMap(Path::getName, file -> file));
+        this.isRemoved = isRemoved;
+        Map<String, Path> byName =
+                letters.files(storage).stream().filter(mayHaveSome).collect(toMap(Path::getName, file -> file));
         if (byName.isEmpty()) {
             return;
         }
@@ -75,7 +95,7 @@ public final class LetterCut {
                     .drop("file")
                     .toLocalIterator();
             if (kept.hasNext()) {
-                moves.add(letters.move(storage, table, new Path(staging, write(kept, staging))));
+                moves.add(letters.move(storage, table, new Path(staging, write(kept, file, staging))));
             }
         }
         return new PendingLetters(
@@ -83,13 +103,12 @@ public final class LetterCut {
                 files.stream().map(file -> FileMove.relative(table, file)).toList());
     }
 
-    private String write(Iterator<Row> kept, Path staging) {
+    private String write(Iterator<Row> kept, Path file, Path staging) {
         Row first = kept.next();
-        DeadLetters.Writer writer =
-                DeadLetters.writer(storage, staging, topics, recordOf(first).partition());
+        DeadLetters.Writer writer = DeadLetters.writerInPlaceOf(file, first.getAs(Topics.COLUMN), storage, staging);
         try {
-            writer.write(recordOf(first), first.getAs("error"));
-            kept.forEachRemaining(letter -> writer.write(recordOf(letter), letter.getAs("error")));
+            writer.write(DeadLetters.recordOf(first, 0), first.getAs("error"));
+            kept.forEachRemaining(letter -> writer.write(DeadLetters.recordOf(letter, 0), letter.getAs("error")));
             return writer.finish();
         } catch (Exception e) {
             writer.abandon();
@@ -97,23 +116,7 @@ public final class LetterCut {
         }
     }
 
-    private KafkaRecord recordOf(Row letter) {
-        int place = Math.max(0, topics.placeOf(letter.<String>getAs(Topics.COLUMN)));
-        return new KafkaRecord(
-                Topics.number(place, letter.<Integer>getAs("partition")),
-                letter.<Long>getAs("offset"),
-                letter.<Long>getAs("timestamp"),
-                letter.getAs("key"),
-                letter.getAs("value"),
-                letter.<Row>getList(letter.fieldIndex("headers")).stream()
-                        .map(header -> new KafkaRecord.Header(header.getString(0), header.getAs(1)))
-                        .toList());
-    }
-
     private Dataset<Row> read(List<Path> some) {
-        return DeadLetters.read(spark.get(), some)
-                .withColumn("file", functions.col("_metadata.file_name"))
-                .withColumn("timestamp", functions.expr("coalesce(unix_millis(timestamp), -1L)"))
-                .withColumnRenamed("topic", Topics.COLUMN);
+        return DeadLetters.readAsRecords(spark.get(), some).withColumnRenamed("topic", Topics.COLUMN);
     }
 }

@@ -9,6 +9,8 @@ import dev.lakeward.ingest.batch.Preview;
 import dev.lakeward.ingest.batch.Sources;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.decode.common.TypeMapping;
+import dev.lakeward.ingest.erased.PurgeFiles;
+import dev.lakeward.ingest.erased.Purges;
 import dev.lakeward.ingest.kafka.KafkaCluster;
 import dev.lakeward.ingest.kafka.RangeReader;
 import dev.lakeward.ingest.kafka.StartingPoint;
@@ -40,6 +42,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /** A table whose position has been read, with its topic and its schemas. Only a {@link TableWriter} commits to it. */
 public final class OpenTable implements AutoCloseable {
@@ -60,6 +63,7 @@ public final class OpenTable implements AutoCloseable {
     private final PositionGuard guard;
     private final Optional<TableRoute> route;
     private volatile TopicState topic;
+    private volatile @Nullable Purges purges;
 
     OpenTable(
             TableConfig configured,
@@ -81,7 +85,7 @@ public final class OpenTable implements AutoCloseable {
                 new TableSchemas(config, Sources.of(config), sources, typeMapping(config, sink), context.session());
         this.plans = new TablePlans(config, sink, schemas, context, others);
         this.committer = new Committer(sink, context.storage());
-        this.batches = new BatchWriter(config, sink, plans, context, committer);
+        this.batches = new BatchWriter(config, sink, plans, context, committer, this::purges);
     }
 
     /** The stored position, or else the one that the configuration chooses. */
@@ -205,7 +209,18 @@ public final class OpenTable implements AutoCloseable {
 
     /** Tells whether a record of the topic is one that this table reads. */
     public Predicate<KafkaRecord> ownRecords() {
-        return route.map(own -> own.ownRecords(topic)).orElse(record -> true);
+        Set<Purges.Place> purged = purges().records();
+        return route.map(own -> own.ownRecords(topic))
+                .orElse(record -> true)
+                .and(record -> !purged.contains(Purges.Place.of(record)));
+    }
+
+    /** What had been purged when the table was opened. */
+    public Purges purges() {
+        Purges read =
+                purges != null ? purges : new PurgeFiles(context.storage(), sink.workFolder()).read(state().position());
+        purges = read;
+        return read;
     }
 
     /** Empty unless the table has only a share of its topic. */
@@ -261,6 +276,10 @@ public final class OpenTable implements AutoCloseable {
     /** Works out how the table would go back from where it is to the target. Nothing is written. */
     public RewindPlan planRewind(Position now, Position target) {
         return RewindPlan.of(config, sink, context, now, target);
+    }
+
+    SinkContext context() {
+        return context;
     }
 
     Committer committer() {

@@ -23,11 +23,12 @@ public record RewindPlan(Position position, Removal removal, LetterCut letters) 
                 : sink.planRemoval(now, target);
         Position position = now.rewoundTo(removal.offsets());
         return new RewindPlan(
-                position, removal, new LetterCut(config, sink.workFolder(), context, now, position.rangesUpTo(now)));
+                position,
+                removal,
+                LetterCut.ofRanges(config, sink.workFolder(), context, now, position.rangesUpTo(now)));
     }
 
-    /** Returns the position as it is stored. */
-    public Position commit(Committer committer) {
+    public void commit(Committer committer) {
         try (Write write = removal.write().get()) {
             committer.commit(
                     write,
@@ -37,6 +38,5 @@ public record RewindPlan(Position position, Removal removal, LetterCut letters) 
                             position.offsets().keySet()),
                     Accounts.Account.ofRewind(removal.rows(), letters.count()));
         }
-        return committer.lastCommitted().orElseThrow();
     }
 }

@@ -57,14 +57,7 @@ public final class TableOpener implements AutoCloseable {
 
     /** Opens the table's storage alone, and finishes what its last writer left undone. */
     public Sink writeSink(TableConfig table) {
-        Sink sink = TableFormats.of(table).open(table, context(table), Access.WRITE);
-        try {
-            new Committer(sink, storage).recover();
-            return sink;
-        } catch (RuntimeException e) {
-            sink.close();
-            throw e;
-        }
+        return openSink(table, context(table), Access.WRITE);
     }
 
     /** Opens the table and looks at its topic. It writes nothing. */
@@ -107,13 +100,8 @@ public final class TableOpener implements AutoCloseable {
 
     private OpenTable openAs(TableConfig table, Access access) {
         SinkContext context = context(table);
-        Sink sink = TableFormats.of(table).open(table, context, access);
+        Sink sink = openSink(table, context, access);
         try {
-            if (access == Access.WRITE && new Committer(sink, storage).recover()) {
-                Log.warn(
-                        table.name(),
-                        "has published the dead letters of a commit that was cut off; status counts them");
-            }
             TableConfig home = table.routing() == null ? table : table.routing().home();
             Optional<TableRoute> route = routers.open(
                     table, sink.state(), spark.lazySession(home.decode().zone()));
@@ -122,6 +110,31 @@ public final class TableOpener implements AutoCloseable {
             sink.close();
             throw e;
         }
+    }
+
+    private Sink openSink(TableConfig table, SinkContext context, Access access) {
+        Sink sink = TableFormats.of(table).open(table, context, access);
+        if (access == Access.READ) {
+            return sink;
+        }
+        try {
+            Committer committer = new Committer(sink, storage);
+            if (committer.recover()) {
+                Log.warn(
+                        table.name(),
+                        "has published the dead letters of a commit that was cut off; status counts them");
+            }
+            if (!PurgeCommits.isUnfinished(sink)) {
+                return sink;
+            }
+            Log.info(table.name(), "finishes a purge that was cut off");
+            PurgeCommits.finish(table, sink, committer, storage);
+        } catch (RuntimeException e) {
+            sink.close();
+            throw e;
+        }
+        sink.close();
+        return openSink(table, context, access);
     }
 
     private SinkContext context(TableConfig table) {

@@ -5,6 +5,7 @@ import dev.lakeward.ingest.batch.BatchTooLarge;
 import dev.lakeward.ingest.batch.BatchWriter;
 import dev.lakeward.ingest.batch.ColumnChanges;
 import dev.lakeward.ingest.batch.CommitResult;
+import dev.lakeward.ingest.batch.Committer;
 import dev.lakeward.ingest.compat.SparkCores;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.fs.Path;
@@ -220,13 +222,19 @@ public final class TableWriter implements AutoCloseable {
     }
 
     public void rewind(RewindPlan plan) {
-        beforeCommit.run();
-        position = plan.commit(table.committer());
-        tellOtherTables();
-        table.guard().record(position);
+        change(plan::commit);
         if (config.source().copyOffsets()) {
             copyPositionToGroup();
         }
+    }
+
+    /** Makes commits that are no batch. */
+    void change(Consumer<Committer> commits) {
+        beforeCommit.run();
+        commits.accept(table.committer());
+        position = lastCommitted().orElseThrow();
+        tellOtherTables();
+        table.guard().record(position);
     }
 
     /** Returns how many there were. */

@@ -4,6 +4,7 @@ import dev.lakeward.ingest.decode.KnownSchemas;
 import dev.lakeward.ingest.plan.BatchPlan;
 import dev.lakeward.ingest.plan.TableSchemas;
 import dev.lakeward.ingest.position.Topics;
+import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.letters.DeadLetters;
@@ -13,6 +14,7 @@ import dev.lakeward.ingest.storage.SharedStorage;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -43,6 +45,14 @@ public record DecodeSpec(
 
     /** The record is left out. Only a preview does this, since it may write nothing. */
     public record Skip() implements BadRecords {}
+
+    /** The record is left out, and shown to an onlooker of its task. It stops nothing, even where the table is to blame. */
+    public record Show(Onlookers onlookers) implements BadRecords {}
+
+    @FunctionalInterface
+    public interface Onlookers extends Serializable {
+        Consumer<KafkaRecord> open(KnownSchemas known);
+    }
 
     /** The record becomes a dead letter, in a file in the staging folder. The file is named for its topic's id.
      *

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -42,6 +43,7 @@ public final class DecodeTask implements Iterator<InternalRow> {
     private final ArrayDeque<Object[]> ready = new ArrayDeque<>();
     private final Map<SchemaRef, UnresolvedSchema> unknown = new LinkedHashMap<>();
     private DeadLetters.@Nullable Writer letters;
+    private @Nullable Consumer<KafkaRecord> onlooker;
     private @Nullable String firstError;
     private long records;
     private long bytes;
@@ -105,6 +107,9 @@ public final class DecodeTask implements Iterator<InternalRow> {
             if (record.mark() instanceof RecordMark.Refused refused) {
                 throw new BadValue(refused.why());
             }
+            if (record.mark() instanceof RecordMark.Purged) {
+                throw new SkippedRecord();
+            }
             count(reader.read(record));
         } catch (SkippedRecord e) {
             ready.clear();
@@ -146,6 +151,11 @@ public final class DecodeTask implements Iterator<InternalRow> {
     }
 
     private void refuse(KafkaRecord record, BadValue problem) {
+        if (spec.badRecords() instanceof DecodeSpec.Show show) {
+            onlooker = onlooker != null ? onlooker : show.onlookers().open(spec.known());
+            onlooker.accept(record);
+            return;
+        }
         String error = "topic " + spec.known().config().topics().nameOf(record.partition()) + " partition "
                 + Topics.partitionOf(record.partition()) + " offset " + record.offset() + ": " + problem.getMessage();
         if (problem.isTableFault()) {

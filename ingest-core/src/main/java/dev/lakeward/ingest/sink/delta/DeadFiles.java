@@ -2,15 +2,20 @@ package dev.lakeward.ingest.sink.delta;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.sink.delta.files.DeltaOutput;
 import dev.lakeward.ingest.sink.delta.log.DeltaLog;
 import dev.lakeward.ingest.sink.delta.log.LogFile;
 import dev.lakeward.ingest.sink.stored.StoredJson;
+import dev.lakeward.ingest.sink.table.WorkFolder;
+import dev.lakeward.ingest.storage.ParallelCalls;
 import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.ingest.util.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,7 +24,7 @@ import org.apache.commons.collections4.SetUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
-/** Deletes the data files and deletion vectors that Lakeward wrote and that no version needs any more. No other file is ever touched. */
+/** Deletes the data files and deletion vectors that Lakeward wrote and that no version needs any more. Only a purge touches any other file. */
 record DeadFiles(Storage storage, DeltaLog log) {
     private static final int VERSION = 1;
     private static final int MOST_IN_A_STEP = 1000;
@@ -73,6 +78,18 @@ record DeadFiles(Storage storage, DeltaLog log) {
         SetUtils.union(ownFiles(log.files()), log.recentlyRemoved().keySet())
                 .forEach(file -> found.remove(file.getName()));
         found.values().forEach(storage::delete);
+    }
+
+    /** For a purge. It deletes at once all files of Lakeward's ended writes, and these others, that the newest version lacks. */
+    void removeAll(Position position, Collection<Path> others) {
+        Set<Path> dead = new HashSet<>(others);
+        forEachFile(log.table(), file -> {
+            if (WorkFolder.isOfEndedWrite(file.getName(), position)) {
+                dead.add(file);
+            }
+        });
+        log.files().forEach(live -> dead.remove(live.in(log.table())));
+        ParallelCalls.forEach(dead, storage::delete);
     }
 
     private void forEachFile(Path folder, Consumer<Path> action) {

@@ -18,9 +18,9 @@ import java.util.List;
  */
 record DeltaCommit(Position position, String staging, PendingLetters letters, long follows, Instant time)
         implements KnownTable.Commit {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
-    /** Version 1. Released tables hold these names, so they never change. The time is in epoch milliseconds. */
+    /** Versions 1 and 2 differ only inside the position. Released tables hold these names, so they never change. The time is in epoch milliseconds. */
     private record Document(
             int version,
             StoredPosition position,

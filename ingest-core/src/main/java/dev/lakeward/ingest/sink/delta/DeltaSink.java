@@ -6,6 +6,7 @@ import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.Widening;
 import dev.lakeward.ingest.sink.Access;
+import dev.lakeward.ingest.sink.Eraser;
 import dev.lakeward.ingest.sink.Removal;
 import dev.lakeward.ingest.sink.RowCheck;
 import dev.lakeward.ingest.sink.Sink;
@@ -174,6 +175,12 @@ final class DeltaSink extends FileSink {
     }
 
     @Override
+    public Eraser eraser(String cause) {
+        new TableRules(table.definition().orElseThrow()).requireRemovable(cause);
+        return new DeltaEraser(table, blueprint, table.log().version(), this::begin);
+    }
+
+    @Override
     public Removal planRemoval(Position now, Position target) {
         Optional<Definition> stored = table.definition();
         if (stored.isEmpty()) {
@@ -183,7 +190,7 @@ final class DeltaSink extends FileSink {
         long planned = table.log().version();
         DeltaFiles files = blueprint.filesOf(stored.get(), table.log()::files);
         RowCut cut = RowCut.plan(spark(), files, now, target, () -> PastVersions.of(table, files));
-        return new Removal(cut.offsets(), cut.rows(), () -> begin().removing(cut, planned));
+        return new Removal(cut.offsets(), cut.rows(), () -> begin().removing(cut::write, planned));
     }
 
     /** The job needs no delta-spark, so an audit reads the files as the key search does. */

@@ -10,15 +10,16 @@ import dev.lakeward.ingest.sink.delta.log.LogFile;
 import dev.lakeward.ingest.sink.letters.PendingLetters;
 import dev.lakeward.ingest.sink.table.FileChanges;
 import dev.lakeward.ingest.sink.table.FileOutput;
+import dev.lakeward.ingest.sink.table.FileRewriter;
 import dev.lakeward.ingest.sink.table.FileTable;
 import dev.lakeward.ingest.sink.table.FileWrite;
-import dev.lakeward.ingest.sink.table.RowCut;
 import dev.lakeward.ingest.sink.table.task.PartitionLimit;
 import java.io.FileNotFoundException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -59,14 +60,14 @@ final class DeltaWrite extends FileWrite {
         }
     }
 
-    /** Makes this the write of a rewind, which was planned on that version. */
-    DeltaWrite removing(RowCut rows, long planned) {
+    /** Makes this the write of a rewind or an erasure, which was planned on that version. */
+    DeltaWrite removing(Function<FileRewriter, FileChanges> removal, long planned) {
         if (planned != base) {
             throw Failure.outage(
                     "another engine changed the table just now. Nothing was changed; give the command again");
         }
         dependsOnRows = true;
-        rewrite(output(), rows::write);
+        rewrite(output(), removal);
         return this;
     }
 

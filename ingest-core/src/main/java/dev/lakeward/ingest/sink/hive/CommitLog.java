@@ -127,6 +127,10 @@ final class CommitLog {
         }
     }
 
+    void removeAllButHead() {
+        removeUpTo(folder, ENTRY, head().orElseThrow().number() - 1);
+    }
+
     private void removeUpTo(Path parent, Pattern names, long last) {
         for (FileStatus file : storage.list(parent)) {
             Matcher name = names.matcher(file.getPath().getName());

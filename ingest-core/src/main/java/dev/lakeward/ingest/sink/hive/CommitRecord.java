@@ -38,15 +38,21 @@ record CommitRecord(
      * @param partitions the partitions that the metastore lacked
      * @param doneFolders the folders that get a _SUCCESS marker
      * @param removed the files that a merge or a rewind takes out, once the new ones are in place
+     * @param emptied the folders of the partitions that an erasure leaves with no row, and that go too
      */
     record Changes(
             List<FileMove> dataFiles,
             PendingLetters letters,
             List<NewPartition> partitions,
             List<String> doneFolders,
-            List<String> removed) {
+            List<String> removed,
+            List<String> emptied) {
         static Changes replacing(List<String> removed, List<FileMove> dataFiles, PendingLetters letters) {
-            return new Changes(dataFiles, letters, List.of(), List.of(), removed);
+            return new Changes(dataFiles, letters, List.of(), List.of(), removed, List.of());
+        }
+
+        Changes emptying(List<String> folders) {
+            return new Changes(dataFiles, letters, partitions, doneFolders, removed, folders);
         }
     }
 

@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The stored form of a {@link CommitRecord}: one JSON object, in {@code _ingest/log/<number>.json}. */
 final class CommitRecordFormat {
-    private static final int VERSION = 4;
+    private static final int VERSION = 5;
 
     /**
-     * Versions 1 and 2 differ only inside the position, and so do 3 and 4. Version 3 adds the components after {@code markers}.
+     * Versions 1 and 2 differ only inside the position, and so do 3 and 4. Version 3 adds {@code removed} and {@code transformed}, and version 5 {@code emptied}.
      * Released tables hold these names, so they never change.
      *
      * @param time epoch milliseconds
@@ -48,7 +48,8 @@ final class CommitRecordFormat {
             StoredEventTimes eventTimes,
             List<String> markers,
             @Nullable List<String> removed,
-            @Nullable StoredTransformed transformed) {}
+            @Nullable StoredTransformed transformed,
+            @Nullable List<String> emptied) {}
 
     private record StoredTransformed(Map<Integer, Long> until, Map<Integer, Long> mixedUntil) {}
 
@@ -83,7 +84,8 @@ final class CommitRecordFormat {
                 changes.doneFolders(),
                 changes.removed(),
                 new StoredTransformed(
-                        record.transformed().until(), record.transformed().mixedUntil())));
+                        record.transformed().until(), record.transformed().mixedUntil()),
+                changes.emptied()));
     }
 
     /** Refuses a record that is damaged or from a later release, and names the file. */
@@ -105,7 +107,8 @@ final class CommitRecordFormat {
                         .map(partition -> new CommitRecord.NewPartition(partition.values(), partition.folder()))
                         .toList(),
                 stored.markers(),
-                requireNonNullElse(stored.removed(), List.of()));
+                requireNonNullElse(stored.removed(), List.of()),
+                requireNonNullElse(stored.emptied(), List.of()));
         StoredTransformed transformed = stored.transformed();
         return new CommitRecord(
                 stored.number(),

@@ -21,9 +21,10 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
- * What a task needs to write data files again in other types. A copy has the rows of its source in their order, and its note, so a
+ * What a task needs to write data files again, in other types or without some rows. A copy has the rows of its source in their order, and its note, so a
  * rewind can cut it wherever it could cut the source.
  *
  * @param from the table's data columns as they are stored
@@ -36,20 +37,27 @@ record FileRetyping(
 
     /** Returns the copy's length. */
     long copy(Path source, Path target) {
+        return copy(source, target, new Roaring64NavigableMap());
+    }
+
+    /** The copy lacks the rows at these positions. */
+    long copy(Path source, Path target, Roaring64NavigableMap leftOut) {
         Storage files = storage.open();
         FileCopier copier = FileCopier.of(format, files);
         FileCopier.Footer footer = copier.footer(source);
         DataFile copy = DataFile.create(format, files, target, to, compression);
         long bytes;
         try {
-            copier.read(source, from, new RowWriter(copy));
-            Optional.ofNullable(footer.note()).ifPresent(copy::note);
+            copier.read(source, from, new RowWriter(copy, leftOut));
+            Optional.ofNullable(footer.note())
+                    .map(note -> leftOut.isEmpty() ? note : Span.note(Span.without(Span.read(note, source), leftOut)))
+                    .ifPresent(copy::note);
             bytes = copy.finish();
         } catch (RuntimeException e) {
             copy.abandon();
             throw e;
         }
-        if (copier.footer(target).rows() != footer.rows()) {
+        if (copier.footer(target).rows() != footer.rows() - leftOut.getLongCardinality()) {
             throw Failure.outage("the copy of " + source + " lacks rows, so it is not used");
         }
         return bytes;
@@ -63,15 +71,21 @@ record FileRetyping(
         // The other half is for the rows that are being read.
         private final long memory = MemoryBudget.here().forFiles() / 2;
         private final DataFile file;
+        private final Roaring64NavigableMap leftOut;
+        private long position;
         private long rows;
         private long bytesChecked;
 
-        RowWriter(DataFile file) {
+        RowWriter(DataFile file, Roaring64NavigableMap leftOut) {
             this.file = file;
+            this.leftOut = leftOut;
         }
 
         @Override
         public void accept(Object[] stored) {
+            if (leftOut.contains(position++)) {
+                return;
+            }
             Object[] row = conversion.apply(stored);
             check.prepare(row);
             file.write(new GenericInternalRow(row), places);

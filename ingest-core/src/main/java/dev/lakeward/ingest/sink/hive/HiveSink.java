@@ -15,6 +15,7 @@ import dev.lakeward.ingest.schema.SchemaEvolution;
 import dev.lakeward.ingest.schema.Widening;
 import dev.lakeward.ingest.sink.Access;
 import dev.lakeward.ingest.sink.AuditRules;
+import dev.lakeward.ingest.sink.Eraser;
 import dev.lakeward.ingest.sink.Partitioning;
 import dev.lakeward.ingest.sink.Removal;
 import dev.lakeward.ingest.sink.RowCheck;
@@ -211,6 +212,15 @@ final class HiveSink implements Sink {
     }
 
     @Override
+    public Eraser eraser(String cause) {
+        TableLayout layout = currentLayout();
+        return new HiveEraser(
+                new HiveFiles(table, context.taskStorage().get(), layout, () -> partitionFolders(layout)),
+                log,
+                rows -> new ErasingWrite(table, context, log, publisher, layout, rows));
+    }
+
+    @Override
     public Removal planRemoval(Position now, Position target) {
         CommitRecord head = log.head().orElseThrow(() -> Removal.untraceable("another program wrote all its files"));
         FileCut cut = FileCut.plan(table, head, currentLayout(), target);
@@ -233,7 +243,7 @@ final class HiveSink implements Sink {
     @Override
     public Dataset<Row> readRows() {
         return new CommittedRows(table, state.layout(), log)
-                .read(context.session().get(), partitionFolders());
+                .read(context.session().get(), partitionFolders(state.layout()));
     }
 
     @Override
@@ -274,12 +284,13 @@ final class HiveSink implements Sink {
     }
 
     /** The partitions that a reader finds: those that the metastore has, or else those that the folders spell. */
-    private Map<List<String>, String> partitionFolders() {
-        List<String> columns = state.layout().partitionColumns();
+    private Map<List<String>, String> partitionFolders(TableLayout layout) {
+        List<String> columns = layout.partitionColumns();
         if (columns.isEmpty()) {
             return Map.of(List.of(), table.location().toString());
         }
-        if (registered != null) {
+        if (registered != null
+                || (table.metastore() != null && log.lastAppended().isPresent())) {
             return requireNonNull(table.metastore()).locations(table.config().name());
         }
         if (!table.settings().partitions().path().matches("(?i)hive|values")) {

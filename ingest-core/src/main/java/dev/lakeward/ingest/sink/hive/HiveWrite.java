@@ -124,6 +124,7 @@ final class HiveWrite implements Write {
                         commit.letters(),
                         newPartitions(places),
                         doneFolders,
+                        List.of(),
                         List.of()),
                 times.without(doneFolders),
                 transformed);

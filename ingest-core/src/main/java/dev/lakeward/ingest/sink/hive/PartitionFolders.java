@@ -238,4 +238,9 @@ final class PartitionFolders {
                 .mapToObj(i -> columns.get(i) + "=" + values.get(i))
                 .collect(joining("/"));
     }
+
+    /** Asks the metastore again, since some partitions have been dropped. */
+    void forgetRegistered() {
+        registered.clear();
+    }
 }

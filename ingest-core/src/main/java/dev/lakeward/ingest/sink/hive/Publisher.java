@@ -182,10 +182,35 @@ final class Publisher {
                                     partition -> resolve(partition.folder()).toString())));
         }
         outdateStatistics(record);
+        dropEmptied(record);
         ParallelCalls.forEach(
                 record.changes().doneFolders(),
                 folder -> table.storage().touch(new Path(resolve(folder), DONE_MARKER)));
         log.markPublished(record.number());
+    }
+
+    /** A partition's name holds values. One that the user had to add stays. */
+    private void dropEmptied(CommitRecord record) {
+        Set<Path> emptied =
+                record.changes().emptied().stream().map(this::resolve).collect(toSet());
+        if (emptied.isEmpty() || table.settings().partitions().policy() == HiveConfig.PartitionPolicy.STRICT) {
+            return;
+        }
+        log.requireNewest(record.number());
+        emptied.removeIf(folder -> !new TableFolders(table).children(folder).isEmpty());
+        Metastore metastore = table.metastore();
+        if (metastore != null) {
+            metastore.dropPartitions(table.config().name(), folders.partitionsAt(emptied));
+            folders.forgetRegistered();
+        }
+        for (Path folder : emptied) {
+            table.storage().delete(folder);
+            Path parent = folder.getParent();
+            while (parent.toString().startsWith(table.location() + "/")
+                    && table.storage().deleteIfEmpty(parent)) {
+                parent = parent.getParent();
+            }
+        }
     }
 
     private void outdateStatistics(CommitRecord record) {

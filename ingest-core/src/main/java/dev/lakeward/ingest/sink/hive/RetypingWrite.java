@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.error.Failure;
-import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.schema.Retyping;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.SinkContext;
@@ -14,10 +13,7 @@ import dev.lakeward.ingest.sink.file.FileMove;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
-import java.util.UUID;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -70,10 +66,11 @@ final class RetypingWrite implements Write {
         List<FileStatus> files = new TableFolders(table).allFiles(stored);
         List<FileStatus> sources =
                 files.stream().filter(file -> file.getLen() > 0).toList();
-        List<FileMove> moves = moves(
-                sources,
-                files.stream().map(FileStatus::getPath).collect(toSet()),
-                commit.position().topics());
+        List<FileMove> moves = new CopyNames(table, log.nextNumber(), staging)
+                .moves(
+                        sources,
+                        files.stream().map(FileStatus::getPath).collect(toSet()),
+                        commit.position().topics());
         long bytes = copy(sources, moves);
         List<String> removed = sources.stream()
                 .map(file -> FileMove.relative(table.location(), file.getPath()))
@@ -115,34 +112,6 @@ final class RetypingWrite implements Write {
                         "the column " + path + " keeps its type, because it names the partitions; load a new table");
             }
         }
-    }
-
-    /** A copy is named for the offsets of its source. One of another program's file gets a name that tells none. */
-    private List<FileMove> moves(List<FileStatus> sources, Set<Path> taken, Topics topics) {
-        NameReader reader = new NameReader(table.settings().fileNames().template(), topics);
-        FileNamer names = new FileNamer(table, topics, log.nextNumber());
-        List<FileMove> moves = new ArrayList<>();
-        for (FileStatus source : sources) {
-            Path target = reader.read(source)
-                    .map(own -> names.nameBeside(
-                            taken,
-                            new FileNamer.Wanted(own.path().getParent(), own.partition(), own.first(), own.last())))
-                    .orElseGet(() -> nameForOthers(source.getPath()));
-            moves.add(FileMove.of(
-                    table.location(), new Path(staging, UUID.randomUUID().toString()), target));
-        }
-        return moves;
-    }
-
-    private Path nameForOthers(Path source) {
-        if (!source.toString().startsWith(table.location() + "/")) {
-            throw Failure.fault(
-                    "the columns keep their types, because another program wrote " + source
-                            + " outside the table's folder, and another table may read it; move that partition into the folder, or load a new table");
-        }
-        return new Path(
-                source.getParent(),
-                "part-" + UUID.randomUUID() + "." + table.format().name().toLowerCase(Locale.ROOT));
     }
 
     /** Stages the copies in Spark's tasks, and returns their bytes. */

@@ -2,8 +2,10 @@ package dev.lakeward.ingest.sink.hive;
 
 import dev.lakeward.ingest.sink.stored.StoredJson;
 import dev.lakeward.ingest.util.Json;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.collections4.ListUtils;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Some neighbouring rows of a file, whose offsets lie from {@code first} to {@code last}. A file is one span unless it was merged. */
 record Span(long first, long last, long rows, boolean isInOrder) {
@@ -36,6 +38,21 @@ record Span(long first, long last, long rows, boolean isInOrder) {
                 .map(span -> List.of(span.first, span.last, span.rows, span.isInOrder ? 1L : 0L))
                 .toList();
         return Json.write(new Note(VERSION, noted));
+    }
+
+    /** The spans of a file that has lost the rows at these positions. Their offsets stay, so a rewind never cuts inside such a span. */
+    static List<Span> without(List<Span> spans, Roaring64NavigableMap positions) {
+        List<Span> kept = new ArrayList<>();
+        long start = 0;
+        for (Span span : spans) {
+            long end = start + span.rows;
+            long lost = positions.rankLong(end - 1) - (start == 0 ? 0 : positions.rankLong(start - 1));
+            if (lost < span.rows) {
+                kept.add(new Span(span.first, span.last, span.rows - lost, span.isInOrder));
+            }
+            start = end;
+        }
+        return kept;
     }
 
     static Span covering(List<Span> spans) {

@@ -36,8 +36,12 @@ record TableFolders(HiveTableContext table) {
     }
 
     List<FileStatus> allFiles(TableLayout layout) {
+        return filesUnder(roots(layout));
+    }
+
+    List<FileStatus> filesUnder(List<Path> roots) {
         Set<FileStatus> files = new LinkedHashSet<>();
-        Deque<Path> folders = new ArrayDeque<>(roots(layout));
+        Deque<Path> folders = new ArrayDeque<>(roots);
         while (!folders.isEmpty()) {
             for (FileStatus child : children(folders.pop())) {
                 if (child.isDirectory()) {

@@ -26,7 +26,7 @@ import java.util.zip.InflaterInputStream;
  * @param staging the folder in which the letters were staged. While it exists, they may be unpublished.
  */
 record IcebergCommit(Position position, String staging, PendingLetters letters) implements KnownTable.Commit {
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
 
     /**
      * The words that most commits have, from which the compression starts. A stored commit cannot be unpacked without these
@@ -42,7 +42,7 @@ record IcebergCommit(Position position, String staging, PendingLetters letters) 
             "coverage":{"origin":"NOTHING","inherited":{},"unread":[],"wentBackFrom":{},"changedTopics":false}}},"staging":"lakeward-",\
             "letters":[],"consumedLetters":[]}""".getBytes(UTF_8);
 
-    /** Version 2 stores the document compressed by raw DEFLATE, in Base64, since every snapshot in the table's metadata has one. */
+    /** Versions 2 and 3, which differ only inside the position, store the document compressed by raw DEFLATE, in Base64, since every snapshot in the table's metadata has one. */
     private record Packed(int version, String packed) {}
 
     /** Version 1 stores this as it is. Released tables hold these names, so they never change. */

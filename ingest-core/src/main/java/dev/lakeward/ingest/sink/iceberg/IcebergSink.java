@@ -5,6 +5,7 @@ import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.schema.Widening;
 import dev.lakeward.ingest.sink.Access;
+import dev.lakeward.ingest.sink.Eraser;
 import dev.lakeward.ingest.sink.Removal;
 import dev.lakeward.ingest.sink.RowCheck;
 import dev.lakeward.ingest.sink.Sink;
@@ -177,6 +178,12 @@ final class IcebergSink extends FileSink {
     @Override
     public Upkeep upkeep() {
         return maintenance;
+    }
+
+    @Override
+    public Eraser eraser(String cause) {
+        return new IcebergEraser(
+                opened, definition, new BaseVersion(opened.table().orElseThrow()).table(), this::begin);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.lakeward.ingest.sink.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.sink.FoundRows;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.TableLayout;
 import dev.lakeward.ingest.sink.iceberg.files.IcebergChanges;
@@ -22,6 +23,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -93,13 +95,20 @@ final class IcebergWrite extends FileWrite {
 
     /** Makes this the write of a rewind, which was planned on that snapshot. */
     IcebergWrite removing(RowCut rows, Snapshot planned) {
-        if (!planned.equals(base)) {
-            throw Failure.outage(
-                    "another engine changed the table just now. Nothing was changed; give the command again");
-        }
-        transaction = requireNonNull(version).newTransaction();
+        transaction = following(planned);
         rewrite(output(transaction), rows::write);
         update = (changes, open) -> changes.overwrite(open, planned, /* replacesAll= */ false);
+        return this;
+    }
+
+    /** Makes this the write of {@link Eraser#begin}, for rows that were found in that snapshot. */
+    IcebergWrite erasing(List<FoundRows> rows, Snapshot searched) {
+        transaction = following(searched);
+        rewrite(output(transaction), rewriter -> rewriter.erase(rows));
+        // Only a row delta takes a file's delete files out with it, and format version 1 has neither.
+        update = TableUtil.formatVersion(transaction.table()) < 2
+                ? (changes, open) -> changes.overwrite(open, searched, /* replacesAll= */ false)
+                : (changes, open) -> changes.rowDelta(open, searched);
         return this;
     }
 
@@ -202,6 +211,14 @@ final class IcebergWrite extends FileWrite {
                                     : ""),
                     e);
         }
+    }
+
+    private Transaction following(Snapshot planned) {
+        if (!planned.equals(base)) {
+            throw Failure.outage(
+                    "another engine changed the table just now. Nothing was changed; give the command again");
+        }
+        return requireNonNull(version).newTransaction();
     }
 
     private Transaction create(TableLayout layout) {

@@ -21,10 +21,12 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -104,6 +106,45 @@ public record DeadLetters(String folder) implements Serializable {
                 .schema(SCHEMA)
                 .option("__globPaths__", "false")
                 .parquet(letters.stream().map(Path::toString).toArray(String[]::new));
+    }
+
+    /** Starts a file for some letters of another, which are of this topic. Their records must have Kafka's own partitions. */
+    public static Writer writerInPlaceOf(Path file, String topic, Storage storage, Path staging) {
+        String name = file.getName();
+        String id = name.substring(PREFIX.length(), name.length() - ("-" + new UUID(0, 0) + ".parquet").length());
+        return writer(storage, staging, Topics.of(topic, id), 0);
+    }
+
+    /** Like {@link #read}, with Kafka's own timestamps, and with the name of each letter's {@code file}. */
+    public static Dataset<Row> readAsRecords(SparkSession spark, List<Path> letters) {
+        return read(spark, letters)
+                .withColumn("file", functions.col("_metadata.file_name"))
+                .withColumn("timestamp", functions.expr("coalesce(unix_millis(timestamp), -1L)"));
+    }
+
+    /** The record of a letter of {@link #readAsRecords}, whose topic has this place among the table's. */
+    public static KafkaRecord recordOf(Row letter, int place) {
+        return new KafkaRecord(
+                Topics.number(place, letter.<Integer>getAs("partition")),
+                letter.<Long>getAs("offset"),
+                letter.<Long>getAs("timestamp"),
+                letter.getAs("key"),
+                letter.getAs("value"),
+                letter.<Row>getList(letter.fieldIndex("headers")).stream()
+                        .map(header -> new KafkaRecord.Header(header.getString(0), header.getAs(1)))
+                        .toList());
+    }
+
+    /** A letter has Kafka's own partition. If its topic is unknown, the table has since been moved from it to its only topic. */
+    public static Column partitionNumber(Topics topics) {
+        Column place = functions
+                .array_position(functions.lit(topics.names().toArray(String[]::new)), functions.col("topic"))
+                .minus(1);
+        return functions
+                .greatest(place, functions.lit(0))
+                .multiply(Topics.number(1, 0))
+                .plus(functions.col("partition"))
+                .cast("int");
     }
 
     public FileMove move(Storage storage, Path table, Path staged) {

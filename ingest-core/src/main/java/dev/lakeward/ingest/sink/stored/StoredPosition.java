@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Version 1 ends with {@code lost}. Version 2 adds the components after it, and keeps the truncation in {@code changes}.
  * Version 3 adds {@code facts}, {@code progress}, Kafka's time of a truncation, and the count of rescued rows.
+ * Version 4 adds {@code life} to the facts.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record StoredPosition(

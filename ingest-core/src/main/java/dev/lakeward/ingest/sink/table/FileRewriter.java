@@ -50,6 +50,13 @@ public record FileRewriter(SparkSession spark, FileOutput output) {
         return new FileChanges(List.of(), wholeFiles.removed(), deletes);
     }
 
+    /** Replaces the files by copies with neither the found rows nor the deleted ones. */
+    public FileChanges erase(List<FoundRows> rows) {
+        return FileChanges.removing(rows)
+                .plus(copy(shares(
+                        rows.stream().filter(found -> !found.isWholeFile()).toList())));
+    }
+
     /** Adds one file, or a few, with the live rows of each group. Where it can, it copies bytes and decodes nothing. */
     FileChanges merge(List<List<FoundRows>> groups) {
         List<List<FoundRows>> joinable =

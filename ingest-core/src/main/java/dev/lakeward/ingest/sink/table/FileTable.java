@@ -2,6 +2,7 @@ package dev.lakeward.ingest.sink.table;
 
 import dev.lakeward.ingest.sink.RowFiles;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
@@ -25,4 +26,11 @@ public interface FileTable extends RowFiles {
 
     /** A text that changes if reading these columns gives other values, as when a name passes to another column. */
     String identify(StructType columns);
+
+    @Override
+    default void forEachRow(FileRef file, StructType columns, Consumer<InternalRow> action) {
+        try (Stream<InternalRow> rows = read(file, columns)) {
+            rows.forEachOrdered(action);
+        }
+    }
 }

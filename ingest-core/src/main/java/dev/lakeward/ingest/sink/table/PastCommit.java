@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.sink.table;
 
+import dev.lakeward.ingest.position.Life;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.sink.file.FileMove;
 import dev.lakeward.ingest.sink.letters.PendingLetters;
@@ -8,10 +9,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One commit of an append table whose format can tell the rows of each commit apart.
@@ -43,7 +46,9 @@ public record PastCommit<T>(T id, Position position, PendingLetters letters) {
             noteRows(position, reached);
             if (!position.withOffsets(reached).isAheadAnywhereOf(position)
                     && !position.isAheadAnywhereOf(target)
-                    && isOfSameTopics(position, target)) {
+                    && isOfSameTopics(position, target)
+                    && position.life().rebuiltAt() == target.life().rebuiltAt()
+                    && Objects.equals(purgeOf(position), purgeOf(target))) {
                 usable.add(i);
             }
         }
@@ -69,6 +74,12 @@ public record PastCommit<T>(T id, Position position, PendingLetters letters) {
                     .forEach(range -> reached.remove(range.partition()));
         }
         position.offsets().forEach((partition, offset) -> reached.merge(partition, offset, Math::max));
+    }
+
+    /** A tag may keep a version from before a purge. */
+    private static @Nullable String purgeOf(Position position) {
+        Life.Purge last = position.life().purge();
+        return last == null ? null : last.file();
     }
 
     private static boolean isOfSameTopics(Position earlier, Position later) {

@@ -3,6 +3,8 @@ package dev.lakeward.ingest.sink.table;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.lakeward.ingest.position.Coverage;
+import dev.lakeward.ingest.position.Life;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Topics;
@@ -11,6 +13,7 @@ import dev.lakeward.ingest.sink.Removal;
 import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.RowFiles.FileRef;
 import dev.lakeward.ingest.sink.TableLayout;
+import dev.lakeward.ingest.sink.letters.PendingLetters;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +49,7 @@ public record RowCut(SortedMap<Integer, Long> offsets, long rows, List<FoundRows
             return byOffsets.get();
         }
         PastCommit<Supplier<List<FileRef>>> commit = PastCommit.latestBefore(target, history.get())
+                .or(() -> emptyStart(table, now, target))
                 .orElseThrow(() -> Removal.untraceable(
                         "its rows do not all have _kafka_partition and _kafka_offset, and it has no snapshot from before "
                                 + target + " that only Lakeward's own batches have followed"));
@@ -58,6 +62,28 @@ public record RowCut(SortedMap<Integer, Long> offsets, long rows, List<FoundRows
     /** Copies take the place of files that an earlier version had, since a file that was once removed may be deleted at any time. */
     public FileChanges write(FileRewriter rewriter) {
         return FileChanges.removing(removed).plus(rewriter.copy(rewriter.shares(kept)));
+    }
+
+    /** A purge or a reload leaves a table no earlier version. If all its rows are from its topic, it can still go back to having none. */
+    private static Optional<PastCommit<Supplier<List<FileRef>>>> emptyStart(
+            FileTable table, Position now, Position target) {
+        Life life = now.life();
+        Coverage coverage = now.accounts().coverage();
+        boolean hasOnlyOwnRows = coverage.origin() == Coverage.Origin.NOTHING
+                && !coverage.changedTopics()
+                && life.load() == null
+                && now.lost().isEmpty()
+                && coverage.unread().stream().allMatch(range -> range.from() == 0);
+        if (!hasOnlyOwnRows || (life.purge() == null && life.rebuiltAt() == 0)) {
+            return Optional.empty();
+        }
+        long rows = table.files(List.of()).stream()
+                .mapToLong(file -> file.rows() - file.deletedRows())
+                .sum();
+        Position start = Position.of(now.topics(), Map.of()).after(coverage.unread());
+        return rows == now.accounts().total().rows() && !start.isAheadAnywhereOf(target)
+                ? Optional.of(new PastCommit<>(List::of, start, PendingLetters.NONE))
+                : Optional.empty();
     }
 
     /** Empty if some row does not tell its offset. */

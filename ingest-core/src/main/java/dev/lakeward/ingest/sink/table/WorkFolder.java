@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.sink.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.position.Position;
@@ -12,12 +14,14 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +60,12 @@ public final class WorkFolder {
     /** Whether a file's name begins with the id of a write. */
     public static boolean isOfWrite(String fileName) {
         return WRITE_ID.matcher(fileName).matches();
+    }
+
+    /** Whether a file is of one of Lakeward's writes that was committed, or never can be, once the table has this position. */
+    public static boolean isOfEndedWrite(String fileName, Position position) {
+        Matcher id = WRITE_ID.matcher(fileName);
+        return id.find() && Long.parseLong(id.group(1)) <= position.accounts().commits();
     }
 
     public Path root() {
@@ -116,6 +126,30 @@ public final class WorkFolder {
             return;
         }
         dead.forEach(this::end);
+    }
+
+    /** Removes the staging folders of all writes that have ended, with any dead letters that were never committed. */
+    public void removeEndedWrites(Position position) {
+        storage.list(new Path(root, "_ingest/staging")).stream()
+                .map(FileStatus::getPath)
+                .filter(folder -> isOfEndedWrite(folder.getName(), position))
+                .forEach(storage::delete);
+    }
+
+    /** Removes the folders of partitions that have no file left, since their names hold values. An object store has none. */
+    public void removeEmptyPartitions(String location) {
+        if (Set.of("file", "hdfs", "viewfs")
+                .contains(requireNonNullElse(new Path(location).toUri().getScheme(), "file"))) {
+            removeIfEmpty(storage.qualify(location));
+        }
+    }
+
+    private boolean removeIfEmpty(Path folder) {
+        boolean isEmpty = true;
+        for (FileStatus child : storage.list(folder)) {
+            isEmpty &= child.isDirectory() && removeIfEmpty(child.getPath());
+        }
+        return isEmpty && folder.getName().contains("=") && storage.deleteIfEmpty(folder);
     }
 
     /** A table that has no columns yet cannot be created, so until then its commits are kept here. */

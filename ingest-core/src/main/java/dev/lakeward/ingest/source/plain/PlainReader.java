@@ -39,7 +39,6 @@ final class PlainReader implements RecordReader {
     /** Null unless tombstones delete rows. */
     private final @Nullable Tombstones tombstones;
 
-    private final boolean isKeyed;
     private final int[] key;
 
     /** Whether the table stores when each change was made. */
@@ -73,8 +72,6 @@ final class PlainReader implements RecordReader {
         int ranked = ordering.isEmpty() ? -1 : Names.indexOf(columns, ordering.get(0));
         this.needsTimes = VersionColumns.areIn(columns);
         this.timePlace = ranked >= 0 && RowSequencer.isTime(columns.fields()[ranked].dataType()) ? ranked : -1;
-        this.isKeyed = !projector.layout().key().isEmpty()
-                || (plan.table() != null && !plan.table().layout().key().isEmpty());
     }
 
     @Override
@@ -123,10 +120,8 @@ final class PlainReader implements RecordReader {
         if (needsTimes) {
             requireTime(row, record);
         }
-        if (isKeyed) {
-            rowLayout.setKafkaTime(row, record.timestamp());
-            earliest = Math.min(earliest, record.timestamp());
-        }
+        rowLayout.setKafkaTime(row, record.timestamp());
+        earliest = Math.min(earliest, record.timestamp());
         rowLayout.setOrigin(row, record.partition(), record.offset());
         out.accept(row);
     }

@@ -45,7 +45,7 @@ class CommitRecordFormatTest {
         CommitRecord record = CommitRecordFormat.read(released, "the file");
         String written = CommitRecordFormat.write(record);
         assertThat(CommitRecordFormat.read(written, "the file")).isEqualTo(record);
-        List<String> changed = List.of("version", "position", "removed", "transformed");
+        List<String> changed = List.of("version", "position", "removed", "transformed", "emptied");
         assertThat((Object) Json.read(written, ObjectNode.class).without(changed))
                 .isEqualTo(Json.read(released, ObjectNode.class).without(changed));
     }

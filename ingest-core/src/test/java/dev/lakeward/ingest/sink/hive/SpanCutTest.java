@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 class SpanCutTest {
     /** Rows land in three folders, some come late as replayed letters do, and each folder's files are merged. */
@@ -73,5 +74,13 @@ class SpanCutTest {
         return files.stream()
                 .map(rows -> new Span(rows.get(0), rows.get(rows.size() - 1), rows.size()))
                 .toList();
+    }
+
+    @Test
+    void aSpanThatHasLostRowsIsNeverCutInside() {
+        List<Span> left = Span.without(
+                List.of(new Span(0, 1, 2), new Span(2, 5, 4), new Span(6, 6, 1)), Roaring64NavigableMap.bitmapOf(3, 6));
+        assertThat(left).containsExactly(new Span(0, 1, 2), new Span(2, 5, 3));
+        assertThat(new SpanCut(4, 0).loweredFor(List.of(left)).offset()).isEqualTo(2);
     }
 }

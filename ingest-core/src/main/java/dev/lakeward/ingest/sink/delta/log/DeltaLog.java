@@ -21,30 +21,24 @@ import io.delta.kernel.internal.ScanImpl;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TransactionImpl;
 import io.delta.kernel.internal.actions.SetTransaction;
-import io.delta.kernel.internal.checkpoints.CheckpointMetaData;
-import io.delta.kernel.internal.checkpoints.Checkpointer;
 import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitter;
-import io.delta.kernel.internal.snapshot.MetadataCleanup;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterable;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.IteratorUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -55,10 +49,6 @@ public final class DeltaLog {
     static final String APPLICATION = "lakeward";
 
     public static final long NO_VERSION = -1;
-
-    private static final String FOLDER = "_delta_log";
-    private static final Pattern VERSIONED = Pattern.compile("(\\d{20})\\..*");
-    private static final int MOST_DELETED_IN_A_STEP = 2000;
 
     /**
      * What a commit does.
@@ -83,7 +73,7 @@ public final class DeltaLog {
     }
 
     public static boolean existsAt(Storage storage, Path table) {
-        return storage.exists(new Path(table, FOLDER));
+        return storage.exists(new Path(table, LogFolder.NAME));
     }
 
     public Path table() {
@@ -157,7 +147,7 @@ public final class DeltaLog {
 
     /** It lists the whole log. */
     public long oldestVersion() {
-        return oldestAmong(list());
+        return folder().oldestVersion();
     }
 
     /** Makes the next version. Returns false, and commits nothing, if another writer has made it first. */
@@ -200,18 +190,31 @@ public final class DeltaLog {
     }
 
     public void checkpoint() {
-        SnapshotImpl current = requireNonNull(snapshot);
-        Path file = new Path(table, String.format(Locale.ROOT, "%s/%020d.checkpoint.parquet", FOLDER, version()));
-        Engine engine = engine();
-        CheckpointRows rows =
-                new CheckpointRows(engine, current, definitionOf(current).fileRetention(), (removal, time) -> {});
-        try {
-            engine.getParquetHandler().writeParquetFileAtomically(file.toString(), rows.batches());
-            new Checkpointer(current.getLogPath())
-                    .writeLastCheckpointFile(engine, new CheckpointMetaData(version(), rows.count(), Optional.empty()));
-        } catch (IOException e) {
-            throw Failure.outage("cannot write " + file, e);
+        checkpoint(definition().orElseThrow().fileRetention());
+    }
+
+    /** Deletes the log before the newest version, with a checkpoint there that tells of no removed file. */
+    public void beginAtNewest() {
+        storage.delete(folder().checkpointOf(version()));
+        checkpoint(Duration.ZERO);
+        folder().deleteBefore(version());
+        storage.delete(new Path(table, LogFolder.NAME + "/_sidecars"));
+    }
+
+    /** Deletes the log before a version. */
+    public void beginAt(long version) {
+        if (version <= oldestVersion()) {
+            return;
         }
+        folder().writeCheckpoint(at(version), definition().orElseThrow().fileRetention());
+        checkpoint();
+        folder().deleteBefore(version);
+    }
+
+    private void checkpoint(Duration retention) {
+        SnapshotImpl current = requireNonNull(snapshot);
+        Path file = folder().checkpointOf(version());
+        folder().writeCheckpoint(current, retention);
         List<FileStatus> needed = List.of(
                 KernelStorage.status(storage, file).orElseThrow(),
                 current.getLogSegment().getDeltaFileAtEndVersion());
@@ -241,28 +244,7 @@ public final class DeltaLog {
 
     /** Deletes some of the commits and checkpoints before this version that have expired. Returns whether it may have left others. */
     public boolean clean(long keptFrom) {
-        List<FileStatus> all = list();
-        long first = oldestAmong(all);
-        // Kernel deletes only commits and checkpoints, and other engines leave checksums and compacted commits too.
-        List<FileStatus> leftOver = all.stream()
-                .filter(file -> versionOf(file) < first && !file.getPath().contains(".checkpoint."))
-                .limit(MOST_DELETED_IN_A_STEP)
-                .toList();
-        leftOver.forEach(file -> storage.delete(new Path(file.getPath())));
-        List<FileStatus> oldest = all.stream()
-                .filter(file -> versionOf(file) <= keptFrom && !file.getPath().endsWith(".crc"))
-                .limit(MOST_DELETED_IN_A_STEP)
-                .toList();
-        try {
-            long deleted = MetadataCleanup.cleanupExpiredLogs(
-                    KernelStorage.engineSeeing(storage, oldest),
-                    System::currentTimeMillis,
-                    new io.delta.kernel.internal.fs.Path(table.toString()),
-                    definition().orElseThrow().logRetention().toMillis());
-            return deleted > 0 || leftOver.size() == MOST_DELETED_IN_A_STEP;
-        } catch (IOException e) {
-            throw Failure.outage("cannot clean the log of " + table, e);
-        }
+        return folder().clean(keptFrom, definition().orElseThrow().logRetention());
     }
 
     /** Kernel's builders take a new column only in a table with column mapping, and would commit a stale writer's rows at their next attempt. */
@@ -339,31 +321,16 @@ public final class DeltaLog {
         return (SnapshotImpl) version.build(engine());
     }
 
-    private long oldestAmong(List<FileStatus> log) {
-        return log.stream()
-                .filter(file -> file.getPath().endsWith(pathOf(versionOf(file)).getName()))
-                .mapToLong(DeltaLog::versionOf)
-                .findFirst()
-                .orElse(NO_VERSION);
-    }
-
-    private List<FileStatus> list() {
-        return KernelStorage.list(storage, new Path(table, FOLDER)).stream()
-                .filter(file -> versionOf(file) != NO_VERSION)
-                .toList();
-    }
-
     private Engine engine() {
         return KernelStorage.engine(storage);
     }
 
     private Path pathOf(long version) {
-        return new Path(table, String.format(Locale.ROOT, "%s/%020d.json", FOLDER, version));
+        return folder().commitOf(version);
     }
 
-    private static long versionOf(FileStatus file) {
-        Matcher name = VERSIONED.matcher(StringUtils.substringAfterLast(file.getPath(), "/"));
-        return name.matches() ? Long.parseLong(name.group(1)) : NO_VERSION;
+    private LogFolder folder() {
+        return new LogFolder(storage, table);
     }
 
     private static Definition definitionOf(SnapshotImpl version) {

@@ -103,6 +103,11 @@ public record LogFile(
         return with(loose.toString(), vector);
     }
 
+    /** A removed file, as one whose rows can be read. Its removal does not tell their number, and its vector may be gone. */
+    public LogFile asPast() {
+        return with(Json.write(new Count(0L)), null);
+    }
+
     LogFile withRows(long rows) {
         return with(Json.write(new Count(rows)), deletionVector);
     }

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.sink.iceberg.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.table.ColumnNames;
@@ -17,12 +19,15 @@ import java.util.stream.StreamSupport;
 import org.apache.commons.collections4.IterableUtils;
 import org.apache.commons.collections4.MapUtils;
 import org.apache.commons.io.IOUtils;
+import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -33,6 +38,8 @@ import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.data.DeleteFilter;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.encryption.EncryptingFileIO;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.ResidualEvaluator;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
@@ -101,6 +108,16 @@ public final class IcebergFiles implements FileTable {
     /** The data files of an earlier snapshot. */
     public List<FileRef> filesOf(Snapshot snapshot) {
         return list(listed.newScan().useSnapshot(snapshot.snapshotId()));
+    }
+
+    /** A data file of any snapshot, as if none of its rows were deleted. */
+    public FileRef withoutDeletes(DataFile file) {
+        return new IcebergFile(new BaseFileScanTask(
+                file,
+                new DeleteFile[0],
+                SchemaParser.toJson(listed.schema()),
+                PartitionSpecParser.toJson(requireNonNull(listed.specs().get(file.specId()))),
+                ResidualEvaluator.unpartitioned(Expressions.alwaysTrue())));
     }
 
     @Override

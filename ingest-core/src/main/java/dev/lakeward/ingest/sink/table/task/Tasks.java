@@ -51,9 +51,18 @@ public final class Tasks {
     }
 
     public static <T> List<T> collect(JavaRDD<T> results) {
-        return Rdds.collect(Rdds.map(
-                        results,
-                        some -> List.of(pack(IteratorUtils.toList(some))).iterator()))
+        return collect(results, 0, results.getNumPartitions());
+    }
+
+    /** The results of the tasks with these numbers. */
+    public static <T> List<T> collect(JavaRDD<T> results, int from, int until) {
+        return Rdds.collect(
+                        Rdds.map(
+                                results,
+                                some -> List.of(pack(IteratorUtils.toList(some)))
+                                        .iterator()),
+                        from,
+                        until)
                 .stream()
                 .flatMap(bytes -> Tasks.<T>unpack(bytes).stream())
                 .toList();
