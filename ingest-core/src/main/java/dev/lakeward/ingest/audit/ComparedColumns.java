@@ -1,14 +1,18 @@
 package dev.lakeward.ingest.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.ingest.batch.Sources;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.mode.WriteMode;
 import dev.lakeward.ingest.mode.WriteModes;
+import dev.lakeward.ingest.position.Life;
 import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.row.ChangeColumns;
 import dev.lakeward.ingest.row.VersionColumns;
 import dev.lakeward.ingest.schema.Defaults;
 import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.schema.RowTime;
 import dev.lakeward.ingest.schema.SchemaConverter;
 import dev.lakeward.ingest.sink.AuditRules;
 import dev.lakeward.ingest.sink.KeyRules;
@@ -28,6 +32,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +62,21 @@ record ComparedColumns(TableConfig config, Sink sink, AuditRules rules, DueRows.
                         keyRules().ordering(),
                         keyRules().deleteMarker())
                 : null;
-        return new RowDigester(layout.columns(), leftOut, leniency(), keyed);
+        return new RowDigester(layout.columns(), leftOut, leniency(), keyed, expiry(layout.columns()));
+    }
+
+    private RowDigester.@Nullable Expiry expiry(StructType columns) {
+        Life.Expiry stored = requireNonNull(sink.state().position()).life().expiry();
+        if (stored == null) {
+            return null;
+        }
+        String column = Names.indexOf(columns, stored.column()) >= 0
+                ? stored.column()
+                : config.decode().rules().columns().columnOf(stored.column());
+        return Names.indexOf(columns, column) < 0
+                ? null
+                : new RowDigester.Expiry(
+                        RowTime.of(columns, column, config.decode().zone()), stored.before());
     }
 
     /** The folded names of the columns that cannot be proved, each with the reason. */

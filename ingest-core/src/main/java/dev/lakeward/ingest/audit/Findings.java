@@ -68,8 +68,11 @@ record Findings(Map<Outcome, Long> counts, Map<Outcome, List<Case>> first) {
         counts.merge(outcome, rows, Long::sum);
     }
 
-    /** Counts rows of which either side may be absent. */
+    /** Counts rows of which either side may be absent. A row that retention may have removed is not missed. */
     void add(Outcome outcome, long rows, @Nullable RowDigest due, @Nullable RowDigest stored) {
+        if (outcome == Outcome.MISSING && requireNonNull(due).mayBeGone()) {
+            return;
+        }
         add(outcome, rows);
         RowDigest named = due != null ? due : requireNonNull(stored);
         keep(

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param lenient the hash of the row's cells, less the differences that a right table may have
  * @param rank the row's ordering fields; null if the table has none
  * @param time Kafka's timestamp, in an upsert table
+ * @param mayBeGone whether the row is so old that retention may have removed it
  */
 record RowDigest(
         long group,
@@ -27,7 +28,8 @@ record RowDigest(
         long scope,
         long lenient,
         @Nullable Object rank,
-        long time) {
+        long time,
+        boolean mayBeGone) {
     /** The partition of a row that was read from the table. */
     static final int NO_PARTITION = -1;
 
@@ -51,7 +53,8 @@ record RowDigest(
             .add(GROUP, DataTypes.LongType)
             .add("exact", DataTypes.LongType)
             .add("partition", DataTypes.IntegerType)
-            .add(OFFSET, DataTypes.LongType);
+            .add(OFFSET, DataTypes.LongType)
+            .add("mayBeGone", DataTypes.BooleanType);
 
     static StructType keyed(DataType rank) {
         return APPENDED.add("kind", DataTypes.IntegerType)
@@ -61,7 +64,7 @@ record RowDigest(
                 .add("time", DataTypes.LongType);
     }
 
-    static RowDigest appended(long lenient, long exact, int partition, long offset) {
+    static RowDigest appended(long lenient, long exact, int partition, long offset, boolean mayBeGone) {
         return new RowDigest(
                 lenient,
                 exact,
@@ -71,28 +74,31 @@ record RowDigest(
                 lenient,
                 lenient,
                 null,
-                0);
+                0,
+                mayBeGone);
     }
 
     static RowDigest fromRow(InternalRow row, StructType schema) {
         if (schema.size() == APPENDED.size()) {
-            return appended(row.getLong(0), row.getLong(1), row.getInt(2), row.getLong(3));
+            return appended(row.getLong(0), row.getLong(1), row.getInt(2), row.getLong(3), row.getBoolean(4));
         }
         return new RowDigest(
                 row.getLong(0),
                 row.getLong(1),
                 row.getInt(2),
                 row.getLong(3),
-                KINDS.get(row.getInt(4)),
-                row.getLong(5),
+                KINDS.get(row.getInt(5)),
                 row.getLong(6),
-                row.isNullAt(7) ? null : InternalRow.copyValue(row.get(7, schema.fields()[7].dataType())),
-                row.getLong(8));
+                row.getLong(7),
+                row.isNullAt(8) ? null : InternalRow.copyValue(row.get(8, schema.fields()[8].dataType())),
+                row.getLong(9),
+                row.getBoolean(4));
     }
 
     /** The cells of {@link #keyed}, of which those of {@link #APPENDED} are the first. */
     InternalRow toRow() {
-        return new GenericInternalRow(
-                new Object[] {group, exact, partition, offset, KINDS.indexOf(kind), scope, lenient, rank, time});
+        return new GenericInternalRow(new Object[] {
+            group, exact, partition, offset, mayBeGone, KINDS.indexOf(kind), scope, lenient, rank, time
+        });
     }
 }

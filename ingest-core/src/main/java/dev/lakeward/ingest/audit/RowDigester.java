@@ -3,6 +3,7 @@ package dev.lakeward.ingest.audit;
 import dev.lakeward.ingest.compat.Datasets;
 import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.schema.RowTime;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -31,12 +32,15 @@ import org.jspecify.annotations.Nullable;
  * @param columns the table's columns
  * @param leftOut the folded names of those that are not compared
  * @param keyed null for an append table
+ * @param expiry null unless retention has removed rows
  */
 record RowDigester(
         StructType columns,
         Set<String> leftOut,
         Supplier<RowHash.Leniency> leniency,
-        @Nullable Keyed keyed) implements Serializable {
+        @Nullable Keyed keyed,
+        @Nullable Expiry expiry)
+        implements Serializable {
     /**
      * How an upsert table tells its rows apart.
      *
@@ -49,6 +53,9 @@ record RowDigester(
             List<String> scope,
             List<String> ordering,
             @Nullable String deleteMarker) implements Serializable {}
+
+    /** The rows whose time is before this one may be gone. */
+    record Expiry(RowTime time, long before) implements Serializable {}
 
     /** Rows in the {@link RowLayout} of the columns, and whether they are the table's. */
     record Side(SparkSession spark, JavaRDD<InternalRow> rows, boolean isStored) {}
@@ -97,13 +104,16 @@ record RowDigester(
         RowHash.Leniency overlooked = leniency.get();
         RowHash exactly = new RowHash(columns, leftOut, RowHash.Leniency.NONE);
         RowHash leniently = overlooked.isNone() ? null : new RowHash(columns, leftOut, overlooked);
+        int timePlace =
+                expiry == null ? -1 : columns.fieldIndex(expiry.time().column().name());
         Function<InternalRow, RowDigest> ofCells = row -> {
             long exact = exactly.of(row);
             return RowDigest.appended(
                     leniently == null ? exact : leniently.of(row),
                     exact,
                     isStored ? RowDigest.NO_PARTITION : cells.partition(row),
-                    isStored ? -1 : cells.offset(row));
+                    isStored ? -1 : cells.offset(row),
+                    expiry != null && expiry.time().of(row, timePlace) < expiry.before());
         };
         if (keyed == null) {
             return ofCells;
@@ -127,7 +137,8 @@ record RowDigester(
                     scopeOf.applyAsLong(row),
                     digest.lenient(),
                     row.isNullAt(first + 4) ? null : row.get(first + 4, rank),
-                    cells.kafkaTime(row));
+                    cells.kafkaTime(row),
+                    digest.mayBeGone());
         };
     }
 

@@ -22,6 +22,7 @@ public record TableConfig(
         ErrorConfig errors,
         TargetConfig target,
         FormatConfig format,
+        LifeConfig life,
         @Nullable RouteConfig routing) {
 
     /** Whether each row has the columns that describe a change in a database: its operation and its place in the log. */
@@ -40,26 +41,27 @@ public record TableConfig(
                 errors,
                 target.withMode(WriteConfig.APPEND),
                 format,
+                life,
                 routing);
     }
 
     public TableConfig withFormat(FormatConfig other) {
-        return new TableConfig(name, source, schemas, decode, transformers, errors, target, other, routing);
+        return new TableConfig(name, source, schemas, decode, transformers, errors, target, other, life, routing);
     }
 
     /** This configuration for a table that has given its topics these places. */
     public TableConfig withTopics(Topics order) {
         return new TableConfig(
-                name, source, schemas, decode.withTopics(order), transformers, errors, target, format, routing);
+                name, source, schemas, decode.withTopics(order), transformers, errors, target, format, life, routing);
     }
 
     public TableConfig withRules(RowRules rules) {
         return new TableConfig(
-                name, source, schemas, decode.withRules(rules), transformers, errors, target, format, routing);
+                name, source, schemas, decode.withRules(rules), transformers, errors, target, format, life, routing);
     }
 
     public TableConfig withRouting(RouteConfig part) {
-        return new TableConfig(name, source, schemas, decode, transformers, errors, target, format, part);
+        return new TableConfig(name, source, schemas, decode, transformers, errors, target, format, life, part);
     }
 
     /** Whether the table's file routes its records to other tables. */

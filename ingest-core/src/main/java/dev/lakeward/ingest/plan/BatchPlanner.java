@@ -17,6 +17,7 @@ import dev.lakeward.ingest.row.VersionColumns;
 import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.EvolutionPolicy;
 import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.schema.RowTime;
 import dev.lakeward.ingest.schema.SchemaConverter;
 import dev.lakeward.ingest.schema.SchemaEvolution;
 import dev.lakeward.ingest.schema.Widening;
@@ -331,6 +332,9 @@ public final class BatchPlanner {
                     + "; set ingest.key, or ingest.op=insert to keep every record");
         }
         TableLayout layout = new TableLayout(columns, partitions, key);
+        Optional.ofNullable(config.life().retention())
+                .ifPresent(retention ->
+                        RowTime.of(columns, retention.column(), config.decode().zone()));
         boolean lakewardChoseTypes = !types.widening().equals(Widening.NONE);
         return new RowProjector(
                 layout,

@@ -328,7 +328,7 @@ final class TableIngestion implements Ingestion {
     }
 
     private void noteNextMaintenance(TableWriter open) {
-        nextMaintenance = open.table().sink().upkeep().nextStep().orElse(Instant.MAX);
+        nextMaintenance = open.nextMaintenance();
     }
 
     /** What the table has yet to read in this run. The lag is reported on the way. */

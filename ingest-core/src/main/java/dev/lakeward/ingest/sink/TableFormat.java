@@ -28,6 +28,7 @@ public interface TableFormat {
      *
      * @param upserts when a table replaces rows by their key
      * @param hasAllModes whether a table can keep history, soft deletes, or the first of each key
+     * @param erasesRows whether its sink has an {@link Eraser}
      * @param minInterval the default time between two batches of a continuous job
      * @param syncsByDefault whether a table is registered in the metastore if the user does not say
      * @param hasPartitionTransforms whether {@code ingest.partition.by} takes terms such as {@code days(ts)}
@@ -35,6 +36,7 @@ public interface TableFormat {
     record Traits(
             Upserts upserts,
             boolean hasAllModes,
+            boolean erasesRows,
             Duration minInterval,
             boolean syncsByDefault,
             boolean hasPartitionTransforms,

@@ -23,13 +23,16 @@ import dev.lakeward.ingest.route.TableRoute;
 import dev.lakeward.ingest.sink.Upkeep;
 import dev.lakeward.ingest.spark.SparkHost;
 import dev.lakeward.ingest.util.Log;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -48,6 +51,7 @@ public final class TableWriter implements AutoCloseable {
     private final SparkHost spark;
     private final Runnable beforeCommit;
     private final RoutedBatches routed;
+    private final Optional<Retention> retention;
     private volatile @Nullable TableQuery query;
     private volatile Position position;
     private volatile @Nullable Thread batchThread;
@@ -60,6 +64,7 @@ public final class TableWriter implements AutoCloseable {
         this.config = table.config();
         this.spark = spark;
         this.routed = new RoutedBatches(config, spark);
+        this.retention = Optional.ofNullable(config.life().retention()).map(Retention::new);
         try {
             Position start = table.startingPosition();
             this.position = table.route().map(route -> route.noteIn(start)).orElse(start);
@@ -251,11 +256,26 @@ public final class TableWriter implements AutoCloseable {
 
     /** Takes one step of the table's upkeep, and returns whether there is more to do. A failure costs no data, so it is only told. */
     public boolean maintain() {
+        retention.ifPresent(old -> orWarn(() -> {
+            old.step(this);
+            return false;
+        }));
+        return orWarn(table.sink().upkeep()::step);
+    }
+
+    /** When {@link #maintain} will have work even if nothing is committed until then. */
+    public Instant nextMaintenance() {
+        return ObjectUtils.min(
+                table.sink().upkeep().nextStep().orElse(Instant.MAX),
+                retention.map(Retention::nextLook).orElse(Instant.MAX));
+    }
+
+    private boolean orWarn(BooleanSupplier step) {
         try {
             table.session()
                     .sparkContext()
                     .setLocalProperty("spark.scheduler.pool", config.name().toString());
-            return table.sink().upkeep().step();
+            return step.getAsBoolean();
         } catch (Upkeep.Unfinished e) {
             throw e;
         } catch (Exception e) {

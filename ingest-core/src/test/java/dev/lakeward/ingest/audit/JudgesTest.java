@@ -70,7 +70,7 @@ class JudgesTest {
     void theFirstCasesInKafkasOrderAreNamed() {
         Findings findings = new AppendJudge()
                 .judge(LongStream.range(0, 100)
-                        .mapToObj(row -> RowDigest.appended(row, row, 0, 99 - row))
+                        .mapToObj(row -> RowDigest.appended(row, row, 0, 99 - row, false))
                         .iterator());
         assertThat(findings.count(Findings.Outcome.MISSING)).isEqualTo(100);
         assertThat(findings.cases(Findings.Outcome.MISSING))
@@ -79,7 +79,7 @@ class JudgesTest {
     }
 
     private static Stream<RowDigest> appended(String rows, int partition) {
-        return rows.chars().mapToObj(row -> RowDigest.appended(Character.toLowerCase(row), row, partition, 0));
+        return rows.chars().mapToObj(row -> RowDigest.appended(Character.toLowerCase(row), row, partition, 0, false));
     }
 
     private static RowDigest keyed(String text) {
@@ -88,7 +88,8 @@ class JudgesTest {
         RowDigest.Kind kind = Map.of('-', RowDigest.Kind.DELETE, '!', RowDigest.Kind.TOMBSTONE)
                 .getOrDefault(row, isStored ? RowDigest.Kind.STORED : RowDigest.Kind.ROW);
         int partition = isStored ? RowDigest.NO_PARTITION : text.charAt(0) - '0';
-        return new RowDigest(1, row, partition, 0, kind, text.length(), Character.toLowerCase(row), text.charAt(2), 0);
+        return new RowDigest(
+                1, row, partition, 0, kind, text.length(), Character.toLowerCase(row), text.charAt(2), 0, false);
     }
 
     private static String outcomes(Findings findings) {

@@ -25,7 +25,8 @@ public final class Settings {
                             RouteSettings.SECTION,
                             TimeSettings.SECTION,
                             FormatChoice.SECTION,
-                            TableSettings.SECTION),
+                            TableSettings.SECTION,
+                            LifeSettings.SECTION),
                     TableFormats.ALL.stream().map(TableFormat::settings))
             .toList();
 

@@ -138,6 +138,7 @@ final class TableReader {
                 errors(),
                 target,
                 formatConfig,
+                LifeSettings.read(values, format),
                 null);
     }
 

@@ -29,6 +29,7 @@ public final class DeltaFormat implements TableFormat {
         return new Traits(
                 Upserts.IF_KEYED,
                 /* hasAllModes= */ true,
+                /* erasesRows= */ true,
                 Duration.ofSeconds(60),
                 /* syncsByDefault= */ true,
                 /* hasPartitionTransforms= */ false,

@@ -33,6 +33,7 @@ public final class HiveFormat implements TableFormat {
         return new Traits(
                 Upserts.NEVER,
                 /* hasAllModes= */ false,
+                /* erasesRows= */ true,
                 Duration.ofSeconds(60),
                 /* syncsByDefault= */ true,
                 /* hasPartitionTransforms= */ false,

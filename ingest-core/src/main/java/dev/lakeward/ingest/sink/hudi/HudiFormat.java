@@ -36,6 +36,7 @@ public final class HudiFormat implements TableFormat {
         return new Traits(
                 Upserts.BY_DEFAULT,
                 /* hasAllModes= */ false,
+                /* erasesRows= */ false,
                 Duration.ofSeconds(1),
                 /* syncsByDefault= */ false,
                 /* hasPartitionTransforms= */ false,

@@ -31,6 +31,7 @@ public final class IcebergFormat implements TableFormat {
         return new Traits(
                 Upserts.IF_KEYED,
                 /* hasAllModes= */ true,
+                /* erasesRows= */ true,
                 Duration.ofSeconds(60),
                 /* syncsByDefault= */ true,
                 /* hasPartitionTransforms= */ true,
