@@ -11,6 +11,7 @@ import dev.lakeward.ingest.job.Services;
 import dev.lakeward.ingest.monitor.Health;
 import dev.lakeward.ingest.monitor.HealthReader;
 import dev.lakeward.ingest.monitor.TableReport;
+import dev.lakeward.ingest.position.Life;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.util.Json;
 import dev.lakeward.ingest.util.Secrets;
@@ -185,6 +186,12 @@ final class StatusCommand {
                 .put("position", position.map(Position::toString).orElse(null))
                 .put("problem", table.problem().orElse(null))
                 .put(
+                        "firstLoad",
+                        position.map(stored -> stored.life().load())
+                                .filter(load -> !load.isFinished())
+                                .map(StatusCommand::progress)
+                                .orElse(null))
+                .put(
                         "rescued",
                         position.map(stored -> stored.accounts().total().rescued())
                                 .orElse(null))
@@ -192,6 +199,12 @@ final class StatusCommand {
                 .set(
                         "lost",
                         Json.MAPPER.valueToTree(position.map(Position::lost).orElse(List.of())));
+    }
+
+    private static String progress(Life.Load load) {
+        return load.loadedParts() == 0
+                ? "its first load begins"
+                : "has " + load.loadedParts() + " of the " + load.parts() + " parts of its first load";
     }
 
     private static String note(JsonNode table) {
@@ -203,6 +216,7 @@ final class StatusCommand {
                                 ? ""
                                 : "in doubt: " + String.join("; ", doubts)
                                         + ". A snapshot of the source mends that, and trust clears it",
+                        table.get("firstLoad").asText(""),
                         lostRanges == 0 ? "" : "skipped " + lostRanges + " lost ranges",
                         table.get("whyHeld").asText(""))
                 .filter(remark -> !remark.isEmpty())

@@ -30,6 +30,9 @@ public record Scope(List<OffsetRange> ranges, @Nullable String gap, List<OffsetR
         if (coverage.origin() == Coverage.Origin.ROWS) {
             gaps.add("the table had rows before it first read the topic");
         }
+        if (position.life().load() != null) {
+            gaps.add("the table began with a first load");
+        }
         if (coverage.changedTopics() || !position.lost().isEmpty()) {
             gaps.add("Kafka has lost records, or the table was moved from another topic");
         }

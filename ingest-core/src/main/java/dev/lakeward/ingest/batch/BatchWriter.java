@@ -155,7 +155,8 @@ public final class BatchWriter {
     /** Empty if the pass was dropped, and the batch needs another. */
     private Optional<CommitResult> pass(
             Batch batch, SourceBatch reading, Write write, CachedRows cache, Runnable beforeCommit) {
-        BatchPlan plan = plans.current();
+        BatchPlan plan =
+                batch.loading() == null ? plans.current() : batch.loading().withoutPurged(plans.current());
         TableLayout layout = plan.decoded().layout();
         // On the fast path each task decodes its records straight into the sink's files, with nothing cached in
         // between.
@@ -259,6 +260,9 @@ public final class BatchWriter {
                 .flatMap(Collection::stream)
                 .toList();
         Facts facts = told.position().facts().withFields(fields);
+        if (batch.loading() != null) {
+            facts = facts.withLife(facts.life().with(batch.loading().progress()));
+        }
         Position position = told.position()
                 .withProgress(progress(batch, report))
                 .withFacts(facts.withDoubts(told.settlesDoubts() ? doubts : ListUtils.union(facts.doubts(), doubts)));
@@ -319,9 +323,9 @@ public final class BatchWriter {
                 config.errors().lettersKeepPrivate() || !plans.hideValues());
     }
 
-    /** A replay must be one commit, whatever its size. */
+    /** A replay must be one commit whatever its size, and a first load cuts its own batches. */
     private List<Long> allowances(Batch batch) {
-        return batch.isReplay() || mode.needsOneBatch()
+        return batch.isReplay() || batch.loading() != null || mode.needsOneBatch()
                 ? List.of()
                 : BatchSizer.allowances(batch.tasks(), batchBytes());
     }

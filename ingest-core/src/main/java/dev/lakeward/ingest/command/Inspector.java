@@ -15,6 +15,7 @@ import dev.lakeward.ingest.kafka.KafkaClusters;
 import dev.lakeward.ingest.kafka.RangeReader;
 import dev.lakeward.ingest.kafka.StartingPoint;
 import dev.lakeward.ingest.kafka.TopicState;
+import dev.lakeward.ingest.load.LoadedRows;
 import dev.lakeward.ingest.monitor.Health;
 import dev.lakeward.ingest.monitor.HealthReader;
 import dev.lakeward.ingest.monitor.TableReport;
@@ -37,6 +38,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -133,6 +135,9 @@ public final class Inspector {
                                     .toList(),
                             100));
             table.discoverNamedFields();
+            if (position.life().isLoading() && config.life().initial() != null) {
+                table.loadedRows(table.purges(), Optional.of(Map.of()));
+            }
             table.plans().requireRulesFit();
             Optional<String> trouble = lastTrouble(table, position);
             StructType stored = table.state().columns();
@@ -158,10 +163,25 @@ public final class Inspector {
                                     table.sink().defects().stream(),
                                     table.plans().warnings().stream(),
                                     trouble.stream(),
+                                    ofFirstLoad(config, position).stream(),
                                     topic.hasIds() ? Stream.<String>empty() : Stream.of(NO_TOPIC_IDS))
                             .flatMap(warnings -> warnings)
                             .toList());
         }
+    }
+
+    private static Optional<String> ofFirstLoad(TableConfig config, Position position) {
+        if (position.life().isLoading()) {
+            return Optional.of("its first load comes before any record of the topic");
+        }
+        // A database may be named for the audit alone.
+        boolean isUnused = config.life().initial() != null
+                && !LoadedRows.isLive(config)
+                && position.life().load() == null;
+        return isUnused
+                ? Optional.of(
+                        "the table began before ingest.initial.format was set, so it lacks those rows; reload builds it with them")
+                : Optional.empty();
     }
 
     /** The tables that the next records of a home table would be routed to, and that do not exist yet. */
@@ -200,7 +220,9 @@ public final class Inspector {
                 lag = topic.lag(next) + held;
                 Position pastLoss = start.pastLoss(next, loss -> {});
                 lag = topic.lag(pastLoss) + held;
-                completeThrough = held > 0
+                boolean awaitsLoad = next.life().isLoading()
+                        || (state.position() == null && config.life().initial() != null);
+                completeThrough = held > 0 || awaitsLoad
                         ? null
                         : completeThrough(config, topic, pastLoss, now).orElse(null);
             } catch (Failure e) {

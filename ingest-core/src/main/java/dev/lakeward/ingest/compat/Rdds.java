@@ -10,9 +10,11 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext$;
 import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.rdd.PartitionPruningRDD;
 import scala.collection.JavaConverters;
 import scala.collection.immutable.Range$;
 import scala.reflect.ClassTag$;
+import scala.runtime.AbstractFunction1;
 import scala.runtime.AbstractFunction2;
 
 /**
@@ -54,6 +56,21 @@ public final class Rdds {
         }
     }
 
+    private static final class IsBetween extends AbstractFunction1<Object, Object> implements Serializable {
+        private final int from;
+        private final int until;
+
+        IsBetween(int from, int until) {
+            this.from = from;
+            this.until = until;
+        }
+
+        @Override
+        public Object apply(Object task) {
+            return (Integer) task >= from && (Integer) task < until;
+        }
+    }
+
     private Rdds() {}
 
     public static <T, U> JavaRDD<U> mapTasks(JavaRDD<T> rdd, Step<T, U> step) {
@@ -64,6 +81,11 @@ public final class Rdds {
 
     public static <T, U> JavaRDD<U> map(JavaRDD<T> rdd, FlatMapFunction<Iterator<T>, U> step) {
         return mapTasks(rdd, (task, elements) -> step.call(elements));
+    }
+
+    /** Only the tasks with these numbers, which are then numbered from 0. */
+    public static <T> JavaRDD<T> someTasks(JavaRDD<T> rdd, int from, int until) {
+        return PartitionPruningRDD.create(rdd.rdd(), new IsBetween(from, until)).toJavaRDD();
     }
 
     public static <T> List<T> collect(JavaRDD<T> rdd) {

@@ -54,7 +54,7 @@ public final class KafkaColumns {
             return row;
         }
         Object[] longer = Arrays.copyOf(row, row.length + readers.size());
-        for (int i = 0; i < readers.size(); i++) {
+        for (int i = 0; i < readers.size() && record.partition() != Topics.LOADED; i++) {
             longer[row.length + i] = readers.get(i).apply(record);
         }
         return longer;

@@ -13,6 +13,7 @@ import dev.lakeward.ingest.decode.common.WriterSchema;
 import dev.lakeward.ingest.decode.json.JsonText;
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.row.KafkaRecord;
+import dev.lakeward.ingest.row.RecordMark;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.SchemaText;
 import java.nio.ByteBuffer;
@@ -57,6 +58,7 @@ public final class RecordDecoder {
     private final Map<SchemaRef, WriterSchema> compiled = new HashMap<>();
     private final Map<JsonNode, SchemaRef> embedded = new HashMap<>();
     private @Nullable WriterSchema configured;
+    private @Nullable WriterSchema loaded;
     private int lastId;
     private @Nullable WriterSchema lastSchema;
 
@@ -72,6 +74,10 @@ public final class RecordDecoder {
      * @throws BadValue where it can never be read
      */
     public Decoded value(KafkaRecord record) {
+        if (record.mark() instanceof RecordMark.Loaded row) {
+            loaded = loaded != null ? loaded : schema(SchemaRef.LOADED);
+            return read(loaded, Payload.ofLoaded(row.values()));
+        }
         byte[] bytes = requireNonNull(record.value());
         Optional<SchemaRef> named = inApicurioHeaders(record, false);
         if (named.isPresent()) {
@@ -88,7 +94,7 @@ public final class RecordDecoder {
     public boolean hasValue(KafkaRecord record) {
         byte[] bytes = record.value();
         if (bytes == null) {
-            return false;
+            return record.mark() instanceof RecordMark.Loaded;
         }
         boolean mayBeJson = config.source() == DecodeConfig.Source.JSON || config.isDebezium();
         int tail = Math.min(bytes.length, 40);

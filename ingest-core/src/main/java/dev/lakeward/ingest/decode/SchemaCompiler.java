@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.decode;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.ingest.compat.AvroParsers;
 import dev.lakeward.ingest.config.DecodeConfig;
 import dev.lakeward.ingest.decode.avro.AvroSchemas;
@@ -20,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.avro.Schema;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
@@ -58,6 +61,12 @@ public final class SchemaCompiler {
     }
 
     private static WriterSchema asWritten(SchemaRef ref, SchemaText text, DecodeConfig config, TypeMapping mapping) {
+        if (text.language() == SchemaText.Language.LOADED) {
+            return new WriterSchema(
+                    (StructType) DataType.fromJson(text.text()),
+                    Defaults.NONE,
+                    payload -> requireNonNull(payload.loaded()));
+        }
         try {
             if (text.language() == SchemaText.Language.PROTOBUF) {
                 return ProtobufCompiler.compile(text, ref.message(), config, mapping);

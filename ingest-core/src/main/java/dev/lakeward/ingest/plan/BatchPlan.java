@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.config.DecodeConfig;
 import dev.lakeward.ingest.schema.Defaults;
+import dev.lakeward.ingest.sink.RowCheck;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
@@ -44,5 +45,16 @@ public record BatchPlan(
     boolean readsClock() {
         return (table != null && table.computed().readsClock())
                 || (decoded.rules() != null && decoded.rules().readsClock());
+    }
+
+    /** This plan with one more check of each decoded row. */
+    public BatchPlan checking(RowCheck more) {
+        RowProjector checked = new RowProjector(
+                decoded.layout(),
+                decoded.computed(),
+                decoded.converter(),
+                more.andThen(decoded.check()),
+                decoded.rules());
+        return new BatchPlan(config, flattener, checked, table, versions, stored);
     }
 }

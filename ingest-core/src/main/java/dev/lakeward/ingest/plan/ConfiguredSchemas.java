@@ -63,9 +63,11 @@ final class ConfiguredSchemas {
             return location == null ? null : sources.read(location);
         } catch (Failure e) {
             // Debezium's JSON carries its own schema, and plain JSON needs none, whatever registry the job's other
-            // tables use.
+            // tables use. A first load has its own, and may come before the topic's first record.
             if (e.kind() == Failure.Kind.MISSING
-                    && (config.decode().isDebezium() || SchemaInference.isAllowed(config))
+                    && (config.decode().isDebezium()
+                            || SchemaInference.isAllowed(config)
+                            || config.life().initial() != null)
                     && location instanceof SchemaConfig.InRegistry) {
                 return null;
             }

@@ -2,8 +2,10 @@ package dev.lakeward.ingest.plan;
 
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.sink.TypeRules;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
@@ -25,6 +27,20 @@ public interface SourceSchemas {
 
     /** The fields of the row that a record of this type is about. */
     StructType rowOf(StructType record);
+
+    /** The type of the records that stand for the rows of a first load. */
+    default StructType recordOf(StructType loaded) {
+        return loaded;
+    }
+
+    /** Makes the values of such a record from those of its row. */
+    default Wrapper loadedRecords() {
+        return row -> row;
+    }
+
+    /** Tasks get a copy. */
+    @FunctionalInterface
+    interface Wrapper extends UnaryOperator<Object[]>, Serializable {}
 
     /**
      * Throws {@link BadValue} unless the source can send records of this type.

@@ -141,6 +141,26 @@ public final class TableSchemas {
         }
     }
 
+    /** The fields of the topic's rows, in the types of their newest schemas. It has none while no schema is known. */
+    public StructType rowType() {
+        StructType fields = new StructType();
+        for (Version version : versions()) {
+            StructType row = source.rowOf(version.compile().type());
+            fields = Names.concat(row, Names.without(fields, List.of(row.fieldNames())));
+        }
+        return fields;
+    }
+
+    /** Takes the rows of a first load for records of the oldest schema. */
+    public void addLoaded(StructType row) {
+        SchemaText text =
+                new SchemaText(SchemaText.Language.LOADED, source.recordOf(row).json(), List.of());
+        texts.put(SchemaRef.LOADED, text);
+        seen.put(SchemaRef.LOADED, typeOf(SchemaRef.LOADED, text));
+        seenAt.put(SchemaRef.LOADED, Long.MIN_VALUE);
+        revision++;
+    }
+
     /** Looks up the schemas that tasks have reported. */
     public void resolve(Collection<UnresolvedSchema> unknown) {
         refresh();
@@ -329,6 +349,7 @@ public final class TableSchemas {
 
     private void requireType(StructType type) {
         List<StructType> others = new ArrayList<>(seen.values());
+        others.remove(seen.get(SchemaRef.LOADED));
         if (configured != null && !isInferred()) {
             others.add(typeOf(SchemaRef.CONFIGURED, configured));
         }

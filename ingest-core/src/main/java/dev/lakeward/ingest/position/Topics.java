@@ -26,6 +26,9 @@ public record Topics(List<Topic> all) implements Serializable {
 
     private static final int NUMBERS_PER_TOPIC = 100_000;
 
+    /** The partition that the rows of a first load come by. No topic has so many. */
+    public static final int LOADED = NUMBERS_PER_TOPIC - 1;
+
     /** The id is null if it is not known: the position came from another tool, or the broker has no topic ids. */
     public record Topic(String name, @Nullable String id) implements Serializable {}
 
@@ -56,6 +59,9 @@ public record Topics(List<Topic> all) implements Serializable {
 
     /** Names a partition in a message of code that does not know the topics' names. */
     public static String describe(int number) {
+        if (number == LOADED) {
+            return "the first load,";
+        }
         String partition = "partition " + partitionOf(number);
         return placeOf(number) == 0
                 ? partition

@@ -10,4 +10,8 @@ public sealed interface RecordMark {
 
     /** A purge has erased the record's row, so it is left out. */
     record Purged() implements RecordMark {}
+
+    /** The record is none of Kafka's. It stands for a row of a first load, and has these values in place of bytes. */
+    @SuppressWarnings("ArrayRecordComponent") // It lives for one row.
+    record Loaded(Object[] values) implements RecordMark {}
 }

@@ -118,7 +118,7 @@ final class TableIngestion implements Ingestion {
             goal = look;
         }
         Position known = position;
-        if (!continuous || known == null) {
+        if (!continuous || known == null || known.life().isLoading()) {
             return Optional.empty();
         }
         TopicState topic = look.numberedAs(known.topics());
@@ -161,6 +161,9 @@ final class TableIngestion implements Ingestion {
             }
             TableWriter open = openOrRefresh();
             stats.recordExpiredLetters(open.table().expireDeadLetters());
+            if (open.position().life().isLoading()) {
+                return loadingStep(open, start);
+            }
             return continuous ? continuousStep(open, start) : catchUpStep(open, start);
         } catch (Throwable thrown) {
             Log.trace(config.name(), thrown);
@@ -238,6 +241,17 @@ final class TableIngestion implements Ingestion {
         stats.recordStored(open.position(), open.table().countDeadLetters());
         noteNextMaintenance(open);
         return open;
+    }
+
+    /** The topic's records need other plans than the loaded rows did, so the table is opened again for them. */
+    private Next loadingStep(TableWriter open, long start) {
+        stats.recordCommit(open.loadNextParts(continuous ? 1 : 0), 0, Duration.ofNanos(scheduler.nanoTime() - start));
+        position = open.position();
+        needsMaintenance = true;
+        if (!open.position().life().isLoading()) {
+            closeWriter();
+        }
+        return new Next.WaitFor(Duration.ZERO);
     }
 
     private Next catchUpStep(TableWriter open, long start) {

@@ -84,7 +84,7 @@ public record Retyping(ZoneId zone) {
     }
 
     /** Whether values of one primitive type can be given another. */
-    boolean converts(DataType from, DataType to) {
+    public boolean converts(DataType from, DataType to) {
         return primitive(from, to).isPresent();
     }
 

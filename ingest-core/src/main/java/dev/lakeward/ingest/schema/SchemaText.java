@@ -16,7 +16,9 @@ public record SchemaText(Language language, String text, List<Reference> referen
         /** Kafka Connect's, which its JSON converter puts in each record. */
         CONNECT,
         /** The columns that Lakeward has inferred from JSON that has no schema. */
-        INFERRED
+        INFERRED,
+        /** Spark's JSON of the fields of a first load. */
+        LOADED
     }
 
     public record Reference(String name, String text) implements Serializable {}

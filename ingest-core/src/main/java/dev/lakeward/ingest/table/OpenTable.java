@@ -15,6 +15,7 @@ import dev.lakeward.ingest.kafka.KafkaCluster;
 import dev.lakeward.ingest.kafka.RangeReader;
 import dev.lakeward.ingest.kafka.StartingPoint;
 import dev.lakeward.ingest.kafka.TopicState;
+import dev.lakeward.ingest.load.LoadedRows;
 import dev.lakeward.ingest.memory.MemoryBudget;
 import dev.lakeward.ingest.plan.OtherTables;
 import dev.lakeward.ingest.plan.TablePlans;
@@ -37,6 +38,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -90,7 +92,23 @@ public final class OpenTable implements AutoCloseable {
 
     /** The stored position, or else the one that the configuration chooses. */
     public Position startingPosition() {
-        return guard.resolve(startingPoint());
+        Position start = guard.resolve(startingPoint());
+        boolean isNew = state().position() == null
+                && !state().hasData()
+                && start.accounts().commits() == 0
+                && start.life().load() == null;
+        return isNew && config.life().initial() != null ? FirstLoad.start(config, topic, start) : start;
+    }
+
+    /**
+     * The rows of the table's first load, in the types of its topic's newest records.
+     *
+     * @param split that of a load which is resumed
+     */
+    public LoadedRows loadedRows(Purges respected, Optional<Map<String, String>> split) {
+        discoverNewest();
+        discoverNamedFields();
+        return new LoadedRows(config, plans, sink.types(), respected, session(), split);
     }
 
     /** The position past any records that Kafka has lost, if the table may skip them. */
@@ -169,10 +187,14 @@ public final class OpenTable implements AutoCloseable {
     }
 
     private void discoverFields() {
-        List<OffsetRange> all = TopicState.pending(topic.start(), topic.latest());
-        schemas.discover(sample(all, RECORDS_SAMPLED_FOR_FIELDS));
+        schemas.discover(sample(TopicState.pending(topic.start(), topic.latest()), RECORDS_SAMPLED_FOR_FIELDS));
+        discoverNewest();
+    }
+
+    /** Looks up the schemas of each partition's last records. */
+    public void discoverNewest() {
         schemas.discover(sample(
-                all.stream()
+                TopicState.pending(topic.start(), topic.latest()).stream()
                         .map(range -> new OffsetRange(
                                 range.partition(),
                                 Math.max(range.from(), range.until() - RECORDS_SAMPLED_FOR_SCHEMAS),

@@ -1,6 +1,5 @@
 package dev.lakeward.ingest.table;
 
-import dev.lakeward.ingest.batch.CommitResult;
 import dev.lakeward.ingest.config.CompletenessConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.position.Position;
@@ -9,12 +8,7 @@ import dev.lakeward.ingest.route.TableRoute;
 import dev.lakeward.ingest.spark.SparkHost;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.function.Supplier;
 import org.apache.commons.lang3.ObjectUtils;
-import org.apache.spark.SparkContext;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The batches of a table that has only a share of its topic. They run in no query of the table's own, since the group's has fetched their
@@ -25,14 +19,10 @@ final class RoutedBatches {
     private static final Duration LONGEST_UNSTORED = Duration.ofMinutes(1);
 
     private final TableConfig config;
-    private final SparkHost spark;
-    private final String jobGroup = UUID.randomUUID().toString();
-    private volatile @Nullable SparkContext writing;
     private volatile Instant storeBy = Instant.MAX;
 
-    RoutedBatches(TableConfig config, SparkHost spark) {
+    RoutedBatches(TableConfig config) {
         this.config = config;
-        this.spark = spark;
     }
 
     static TableRoute.Cluster cluster(OpenTable table, SparkHost spark, long longestTask) {
@@ -70,23 +60,7 @@ final class RoutedBatches {
         return storeBy.isBefore(Instant.now());
     }
 
-    /** Runs a commit's Spark jobs in the table's pool, and so that {@link #abandon} can end them. */
-    CommitResult commit(Supplier<CommitResult> commit) {
-        SparkContext context = spark.get().spark().sparkContext();
-        context.setLocalProperty("spark.scheduler.pool", config.name().toString());
-        context.setJobGroup(jobGroup, config.name().toString(), true);
-        writing = context;
-        try {
-            CommitResult committed = commit.get();
-            storeBy = Instant.MAX;
-            return committed;
-        } finally {
-            writing = null;
-            context.clearJobGroup();
-        }
-    }
-
-    void abandon() {
-        Optional.ofNullable(writing).ifPresent(context -> context.cancelJobGroup(jobGroup));
+    void noteStored() {
+        storeBy = Instant.MAX;
     }
 }

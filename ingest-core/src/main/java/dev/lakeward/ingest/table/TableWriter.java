@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeward.ingest.batch.Batch;
 import dev.lakeward.ingest.batch.BatchTooLarge;
 import dev.lakeward.ingest.batch.BatchWriter;
@@ -14,12 +16,14 @@ import dev.lakeward.ingest.kafka.RecordTimes;
 import dev.lakeward.ingest.kafka.TopicState;
 import dev.lakeward.ingest.mode.WriteMode;
 import dev.lakeward.ingest.mode.WriteModes;
+import dev.lakeward.ingest.position.Life;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.position.Succession;
 import dev.lakeward.ingest.query.TableQuery;
 import dev.lakeward.ingest.route.Share;
 import dev.lakeward.ingest.route.TableRoute;
+import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.sink.Upkeep;
 import dev.lakeward.ingest.spark.SparkHost;
 import dev.lakeward.ingest.util.Log;
@@ -51,11 +55,13 @@ public final class TableWriter implements AutoCloseable {
     private final SparkHost spark;
     private final Runnable beforeCommit;
     private final RoutedBatches routed;
+    private final JobGroup jobs;
     private final Optional<Retention> retention;
     private volatile @Nullable TableQuery query;
     private volatile Position position;
     private volatile @Nullable Thread batchThread;
     private volatile boolean isAbandoned;
+    private @Nullable FirstLoad firstLoad;
 
     TableWriter(Supplier<OpenTable> opener, SparkHost spark, Runnable beforeCommit) {
         this.beforeCommit = beforeCommit;
@@ -63,7 +69,8 @@ public final class TableWriter implements AutoCloseable {
         this.table = opener.get();
         this.config = table.config();
         this.spark = spark;
-        this.routed = new RoutedBatches(config, spark);
+        this.routed = new RoutedBatches(config);
+        this.jobs = new JobGroup(config.name(), spark);
         this.retention = Optional.ofNullable(config.life().retention()).map(Retention::new);
         try {
             Position start = table.startingPosition();
@@ -99,7 +106,8 @@ public final class TableWriter implements AutoCloseable {
                                         + ", and keeps its rows and its position; records that it had not read by then are missing"));
         if (!position.equals(table.state().position())) {
             // If records are waiting, their own schemas should decide the columns of a new table.
-            boolean isIdle = table.topic().lag(position) == 0;
+            boolean isIdle =
+                    table.topic().lag(position) == 0 && !position.life().isLoading();
             if (isIdle && table.sink().capabilities().createsEmptyTables()) {
                 position = table.batches().createAt(position);
             } else {
@@ -147,6 +155,23 @@ public final class TableWriter implements AutoCloseable {
                 Log.trace(config.name(), e);
             }
         }
+    }
+
+    /** Commits the next parts of the first load, and leaves so many of Spark's cores to other tables if it can. After the last, the writer must be closed. */
+    public CommitResult loadNextParts(int spareCores) {
+        spark.start();
+        CommitResult committed = jobs.run(() -> {
+            firstLoad = firstLoad != null
+                    ? firstLoad
+                    : new FirstLoad(table, requireNonNull(position.life().load()));
+            return commit(firstLoad.next(position, Math.max(1, SparkCores.of(table.session()) - spareCores)));
+        });
+        Life.Load load = requireNonNull(position.life().load());
+        Log.info(
+                config.name(),
+                "has " + load.loadedParts() + " of the " + load.parts() + " parts of its first load, with "
+                        + load.rows() + " rows");
+        return committed;
     }
 
     /** Whether the offsets that the table has passed with no commit have waited long enough for one. */
@@ -198,10 +223,11 @@ public final class TableWriter implements AutoCloseable {
     }
 
     private CommitResult commit(Share share, Position after, List<Path> replayed) {
-        CommitResult committed = routed.commit(() -> {
+        CommitResult committed = jobs.run(() -> {
             table.discoverSchemas(share);
             return commit(new Batch(share.records(), share.tasks(), after, table.partitionsBehind(after), replayed));
         });
+        routed.noteStored();
         tellOtherTables();
         return committed;
     }
@@ -301,7 +327,7 @@ public final class TableWriter implements AutoCloseable {
     public void abandon() {
         isAbandoned = true;
         stopQuery();
-        routed.abandon();
+        jobs.cancel();
         table.route().ifPresent(TableRoute::abandon);
     }
 
@@ -373,6 +399,9 @@ public final class TableWriter implements AutoCloseable {
         } catch (ColumnChanges.Committed e) {
             Position changed = table.committer().lastCommitted().orElseThrow();
             table.guard().record(changed);
+            if (batch.loading() != null) {
+                throw new Sink.Altered();
+            }
             OpenTable earlier = table;
             // The routed records of the batch are kept only while the earlier table stays in its group.
             earlier.sink().close();

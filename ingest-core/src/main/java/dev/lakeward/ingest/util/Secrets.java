@@ -13,9 +13,9 @@ public final class Secrets {
     public static final String MASK = "******";
 
     private static final Pattern SECRET_KEY = Pattern.compile(
-            "(?i)password|passwd|secret|[.-]token$|credential$|\\.header\\.|access-key|sse\\.key|jaas\\.config|user\\.info|access\\.key|account\\.key|encryption\\.key|\\.sas\\.|keystore\\.key$|private\\.key|cryption-key|credentials-json|sas-token|connection-string");
-    private static final Pattern URL_CREDENTIALS =
-            Pattern.compile("(?<=://)[^\\s/@:]*:[^\\s,]*@|(?<=https?://)[^\\s/@]+@");
+            "(?i)password|passwd|secret|[.-]token$|credential$|\\.header\\.|access-key|sse\\.key|jaas\\.config|user\\.info|access\\.key|account\\.key|encryption\\.key|\\.sas\\.|keystore\\.key$|private\\.key|cryption-key|credentials-json|sas-token|connection-string|initial\\.option\\..*(pwd|token|credential|(api|private).?key)");
+    private static final Pattern URL_CREDENTIALS = Pattern.compile(
+            "(?<=://)[^\\s/@:]*:[^\\s,]*@|(?<=https?://)[^\\s/@]+@|(?<=:(?:thin|oci):)[^\\s/@]+/[^\\s@]+@");
     private static final Pattern URL_PARAMETER =
             Pattern.compile("(?i)([;?&]\\w*(?:password|pwd|secret|token)\\w*=)[^;&\\s]+");
     /** A server may repeat only the secret of "client:secret" or of "Bearer token". Short ones are left, since they may be ports. */

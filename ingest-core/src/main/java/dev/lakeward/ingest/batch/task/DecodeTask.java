@@ -130,6 +130,9 @@ public final class DecodeTask implements Iterator<InternalRow> {
     }
 
     private void noteTime(KafkaRecord record) {
+        if (record.partition() == Topics.LOADED) {
+            return;
+        }
         if (!spec.hasEventTimes() && record.timestamp() >= 0) {
             times.add(record.partition(), TimeUnit.MILLISECONDS.toMicros(record.timestamp()));
         } else if (!ready.isEmpty() && layout.eventTime(ready.getLast()) instanceof Long micros) {
@@ -155,6 +158,11 @@ public final class DecodeTask implements Iterator<InternalRow> {
             onlooker = onlooker != null ? onlooker : show.onlookers().open(spec.known());
             onlooker.accept(record);
             return;
+        }
+        if (record.partition() == Topics.LOADED && !(spec.badRecords() instanceof DecodeSpec.Skip)) {
+            throw Failure.fault(
+                    "the first load has a row that the table cannot take: " + problem.getMessage()
+                            + ". Nothing is lost; mend the row, convert it with ingest.columns.set, or leave it out with ingest.filter");
         }
         String error = "topic " + spec.known().config().topics().nameOf(record.partition()) + " partition "
                 + Topics.partitionOf(record.partition()) + " offset " + record.offset() + ": " + problem.getMessage();

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 
 /** A set of declared settings, which finds each by any of its spellings. */
 public final class SettingCatalog {
@@ -20,6 +21,13 @@ public final class SettingCatalog {
 
     public List<Setting<?>> all() {
         return settings;
+    }
+
+    /** Whether the key is one of a family, which a setting whose own key ends in a star stands for. */
+    public boolean isOfFamily(String foldedKey) {
+        return settings.stream()
+                .map(Setting::key)
+                .anyMatch(key -> key.endsWith(".*") && foldedKey.startsWith(StringUtils.removeEnd(key, "*")));
     }
 
     public Optional<Setting<?>> find(String key) {

@@ -210,7 +210,9 @@ public final class Values {
             Optional<Setting<?>> setting = catalog.find(entry.key());
             if (setting.isPresent() && !entry.value().isEmpty()) {
                 parse(setting.get(), entry);
-            } else if (setting.isEmpty() && entry.foldedKey().startsWith("ingest.")) {
+            } else if (setting.isEmpty()
+                    && entry.foldedKey().startsWith("ingest.")
+                    && !catalog.isOfFamily(entry.foldedKey())) {
                 problems.add(entry.origin() + ": " + entry.key() + ": unknown key; did you mean "
                         + nearest(entry.foldedKey()) + "?");
             }

@@ -18,7 +18,8 @@ public record SchemaRef(Kind kind, String id, boolean key, List<Integer> message
         CONFIGURED,
         EMBEDDED,
         /** Not a schema, but what a record with none adds to the inferred columns. */
-        PATCH
+        PATCH,
+        LOADED
     }
 
     public static final SchemaRef CONFIGURED = new SchemaRef(Kind.CONFIGURED, "", false, List.of());
@@ -28,6 +29,8 @@ public record SchemaRef(Kind kind, String id, boolean key, List<Integer> message
 
     /** Names no schema, but asks for the column that keeps the keys which a JSON Schema does not list. */
     public static final SchemaRef RESCUING = new SchemaRef(Kind.CONFIGURED, "_rescued", false, List.of());
+
+    public static final SchemaRef LOADED = new SchemaRef(Kind.LOADED, "", false, List.of());
 
     public SchemaRef withMessage(List<Integer> indexes) {
         return new SchemaRef(kind, id, key, indexes);
@@ -40,6 +43,7 @@ public record SchemaRef(Kind kind, String id, boolean key, List<Integer> message
             case GLOBAL_ID -> "Apicurio's global id " + id;
             case CONFIGURED -> "the configured schema";
             case EMBEDDED -> "the embedded schema";
+            case LOADED -> "the first load";
             case PATCH -> "the inferred schema";
         };
     }

@@ -64,4 +64,14 @@ interface DebeziumSource extends Source {
         });
         return types;
     }
+
+    @Override
+    default StructType recordOf(StructType loaded) {
+        return Envelope.ofLoaded(loaded);
+    }
+
+    @Override
+    default Wrapper loadedRecords() {
+        return Envelope::ofLoaded;
+    }
 }

@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.source.debezium.event;
 
 import dev.lakeward.ingest.error.BadValue;
+import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.row.ChangeColumns;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.schema.Defaults;
@@ -145,6 +146,19 @@ public final class Envelope {
     /** The value of {@link ChangeColumns#KAFKA_TIME}. */
     public static @Nullable Long kafkaTime(KafkaRecord record) {
         return record.timestamp() < 0 ? null : record.timestamp();
+    }
+
+    /** The type of the events that stand for loaded rows of this type. They tell no place in a log, so every change outranks them. */
+    public static StructType ofLoaded(StructType row) {
+        return new StructType()
+                .add("before", row)
+                .add("after", row)
+                .add("source", new StructType())
+                .add("op", DataTypes.StringType);
+    }
+
+    public static Object[] ofLoaded(Object[] row) {
+        return new Object[] {null, new GenericInternalRow(row), null, READ};
     }
 
     /** Whether this is the envelope of a relational database. */
@@ -359,7 +373,7 @@ public final class Envelope {
         if (sourceTable >= 0) {
             row[sourceTable] = sourceTable(event);
         }
-        if (kafkaPartition >= 0) {
+        if (kafkaPartition >= 0 && partition != Topics.LOADED) {
             row[kafkaPartition] = partition;
         }
         return row;

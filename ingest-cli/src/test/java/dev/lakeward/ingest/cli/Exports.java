@@ -1,0 +1,13 @@
+package dev.lakeward.ingest.cli;
+
+/** Rows for a first load, as another engine leaves them. */
+final class Exports {
+    private Exports() {}
+
+    /** Writes the query's rows as so many Parquet files, and returns the settings that load them. */
+    static String parquet(Lake lake, String query, int files) {
+        String folder = lake.folder.resolve("export").toString();
+        Stack.SPARK.sql(query).repartition(files).write().mode("overwrite").parquet(folder);
+        return "ingest.initial.format=parquet\ningest.initial.path=" + folder;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.lakeward.ingest.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeward.testkit.Records;
+import dev.lakeward.testkit.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** A new table gets the rows of a data source, and then follows its topic. */
+class FirstLoadIT {
+    private final Lake lake = new Lake().common("ingest.format=iceberg");
+
+    @AfterEach
+    void mendStorage() {
+        FaultyFileSystem.mend();
+    }
+
+    @Test
+    void loadedRowsGetTheTypesAndMasksOfTheChangesWhichOutrankThem() {
+        KeyedTopic topic = new KeyedTopic(lake, "mirror", 2);
+        // The hash of a bigint is not that of the topic's int.
+        lake.common(
+                        "ingest.source=debezium",
+                        "ingest.columns.mask=id:xxhash64(id)",
+                        Exports.parquet(lake, "SELECT id, 'loaded' AS V FROM range(1, 5)", 2))
+                .table("mirror")
+                .table("history", topic.setting(), "ingest.op=history", "ingest.format=delta", "ingest.sync=false");
+        topic.change('u', 1, "before the load", 1)
+                .at(1, 10)
+                .change('d', 2, null, 2)
+                .load();
+        topic.change('u', 3, "after the load", 3).change('c', 5, "new", 4).load();
+
+        assertThat(lake.read("mirror", "id, v"))
+                .containsExactlyInAnyOrder(
+                        hashed(1) + "|before the load",
+                        hashed(3) + "|after the load",
+                        hashed(4) + "|loaded",
+                        hashed(5) + "|new");
+        assertThat(lake.read("history", "v, _valid_to IS NULL"))
+                .containsExactlyInAnyOrder(
+                        "loaded|false",
+                        "loaded|false",
+                        "loaded|false",
+                        "loaded|true",
+                        "before the load|true",
+                        "after the load|true",
+                        "new|true");
+        lake.run("audit").exits(0, "the table began with a first load");
+    }
+
+    @Test
+    void anAppendTableIsToldWhereItsTopicTakesOverFromAnIcebergTable() {
+        IcebergTables.HADOOP.sql(
+                lake, "CREATE TABLE <db>.old USING iceberg AS SELECT int(id) AS id, 'old' AS name FROM range(3)");
+        Schema row = Records.schema("id int", "name string");
+        lake.table(
+                        "t",
+                        "ingest.initial.format=iceberg",
+                        "ingest.initial.path=" + lake.path("old"),
+                        "ingest.kafka.columns=offset")
+                .send("t", row, 2, "old")
+                .send("t", row, 3, "new");
+
+        lake.run().fails("say where the topic takes over");
+        lake.run("--checkpoint", lake.topic("t") + ",0:1").exits(0, "parts of its first load, with 3 rows");
+
+        assertThat(lake.read("t", "id, name, _kafka_offset"))
+                .containsExactlyInAnyOrder("0|old|null", "1|old|null", "2|old|null", "3|new|1");
+        lake.run("audit").exits(0, "the accounts add up to the table's 4 rows");
+    }
+
+    @Test
+    @Tag("slow")
+    void aLoadThatDiesResumesUnlessItsSourceHasChanged() {
+        lake.common(
+                        "ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"),
+                        "ingest.single.writer=true",
+                        "ingest.format=delta",
+                        "ingest.sync=false")
+                .table("t", "auto.offset.reset=latest", Exports.parquet(lake, "SELECT id FROM range(1000)", 130));
+        FaultyFileSystem.dieAt((change, path) -> path.getName().startsWith("lakeward-3-"));
+        lake.run().fails();
+        FaultyFileSystem.mend();
+        assertThat(lake.read("t", "id")).isNotEmpty().hasSizeLessThan(1000);
+        lake.run("status").exits(0, "parts of its first load");
+
+        Path export = lake.folder.resolve("export");
+        Unchecked.run(() -> Files.move(export, export.resolveSibling("kept")));
+        Exports.parquet(lake, "SELECT id FROM range(1, 1001)", 130);
+        lake.run().fails("has changed since the load began");
+        Unchecked.run(() -> FileUtils.deleteDirectory(export.toFile()));
+        Unchecked.run(() -> Files.move(export.resolveSibling("kept"), export));
+
+        lake.run().exits(0, "resumes its first load");
+        assertThat(lake.read("t", "count(*), count(DISTINCT id), max(id)")).containsExactly("1000|1000|999");
+    }
+
+    @Test
+    @Tag("slow")
+    void retentionMayGoByAColumnThatOnlyTheLoadHas() {
+        lake.table(
+                "t",
+                "ingest.key=id",
+                "ingest.retention=30d",
+                "ingest.retention.time=at",
+                Exports.parquet(
+                        lake, "SELECT int(id) AS id, now() - make_interval(0, 0, 0, id * 60) AS at FROM range(2)", 1));
+
+        lake.send("t", Records.schema("id int"), 2).run().succeeds();
+
+        assertThat(lake.read("t", "id")).containsExactlyInAnyOrder("0", "2");
+    }
+
+    @Test
+    void aSourceThatCannotBeReadIsNamedWithoutItsSecrets() {
+        lake.table(
+                        "t",
+                        "ingest.key=id",
+                        "ingest.initial.format=jdbc",
+                        "ingest.initial.option.dbtable=t",
+                        "ingest.initial.option.url=jdbc:derby:memory:none;password=in-the-url",
+                        "ingest.initial.option.password=in-an-option")
+                .table("hudi", "ingest.format=hudi", "ingest.initial.format=parquet");
+        for (String command : List.of("check", "run")) {
+            Outcome outcome = lake.run(command)
+                    .fails("reading ingest.initial.format=jdbc failed", "built only for Iceberg and Delta Lake");
+            assertThat(outcome.out() + outcome.log()).doesNotContain("in-the-url", "in-an-option");
+        }
+    }
+
+    private static String hashed(int id) {
+        return Stack.sql("SELECT xxhash64(" + id + ")").get(0);
+    }
+}

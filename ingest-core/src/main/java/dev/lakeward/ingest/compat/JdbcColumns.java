@@ -1,0 +1,55 @@
+package dev.lakeward.ingest.compat;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.execution.datasources.jdbc.JDBCOptions;
+import org.apache.spark.sql.jdbc.JdbcDialect;
+import org.apache.spark.sql.jdbc.JdbcDialects;
+import scala.Tuple2;
+
+/** Asks a database for its own names of some columns' types, which Spark's schema has lost. It connects as Spark does. */
+public final class JdbcColumns {
+    /**
+     * One column of the query.
+     *
+     * @param type in lower case. An array of PostgreSQL's has an underscore before its element's.
+     */
+    public record Column(String name, String type, int precision) {}
+
+    private JdbcColumns() {}
+
+    @SuppressWarnings("unchecked") // The two versions of Scala declare other types for the result.
+    public static List<Column> of(Map<String, String> options) {
+        scala.collection.immutable.Map<String, String> parameters = scala.collection.immutable.Map$.MODULE$.empty();
+        for (Map.Entry<String, String> option : options.entrySet()) {
+            Object more = parameters.$plus(new Tuple2<>(option.getKey(), option.getValue()));
+            parameters = (scala.collection.immutable.Map<String, String>) more;
+        }
+        JDBCOptions jdbc = new JDBCOptions(parameters);
+        JdbcDialect dialect = JdbcDialects.get(jdbc.url());
+        try (Connection connection = dialect.createConnectionFactory(jdbc).apply(-1);
+                PreparedStatement query =
+                        connection.prepareStatement(jdbc.prepareQuery() + dialect.getSchemaQuery(jdbc.tableOrQuery()));
+                ResultSet noRows = query.executeQuery()) {
+            ResultSetMetaData found = noRows.getMetaData();
+            List<Column> columns = new ArrayList<>();
+            for (int place = 1; place <= found.getColumnCount(); place++) {
+                columns.add(new Column(
+                        found.getColumnLabel(place),
+                        found.getColumnTypeName(place).toLowerCase(Locale.ROOT),
+                        found.getPrecision(place)));
+            }
+            return columns;
+        } catch (SQLException e) {
+            return ExceptionUtils.rethrow(e);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package dev.lakeward.ingest.load;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lakeward.ingest.compat.JdbcColumns;
+import dev.lakeward.ingest.compat.SparkCores;
+import dev.lakeward.ingest.config.LifeConfig;
+import dev.lakeward.ingest.schema.Names;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.jdbc.JdbcDialects;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** A table's {@code ingest.initial.*}, as Spark reads it. */
+record DataSource(LifeConfig.Initial initial, SparkSession spark) {
+    enum Vendor {
+        POSTGRESQL,
+        MYSQL,
+        OTHER
+    }
+
+    /** The column by which a table is cut whose key is no number. It is not loaded. */
+    private static final String PART = "lakeward_part";
+
+    /** Each part that is cut by a hash takes a scan of the whole table. */
+    private static final int MOST_HASHED_PARTS = 32;
+
+    private static final String SETTING_PREFIX = "spark.";
+    private static final long ROWS_OF_A_PART = 500_000;
+    private static final long FEWEST_ROWS_OF_A_PART = 10_000;
+    private static final int MOST_PARTS = 100_000;
+    private static final int PARTS_FOR_A_CORE = 4;
+    private static final List<String> OF_PARTS =
+            List.of("dbtable", "query", "partitionColumn", "lowerBound", "upperBound", "numPartitions");
+
+    /**
+     * Chooses the options and Spark's settings that cut the source into parts. A load stores them, so that it finds the same parts
+     * when it resumes, perhaps on another cluster.
+     *
+     * @param key the source's columns of the table's key
+     */
+    Map<String, String> split(List<String> key) {
+        int cores = SparkCores.of(spark);
+        if (!initial.isDatabase()) {
+            // The rows of a table with a key are shuffled and kept, so they come in smaller batches.
+            // Other parts are large, since each makes a file in every partition, and small files must be merged.
+            return Map.of(
+                    "spark.sql.files.minPartitionNum",
+                    Integer.toString(key.isEmpty() ? cores : PARTS_FOR_A_CORE * cores),
+                    "spark.sql.files.maxPartitionBytes",
+                    key.isEmpty() ? "128m" : "32m");
+        }
+        if (key.isEmpty() || initial.options().containsKey("partitionColumn")) {
+            return Map.of();
+        }
+        return Names.find(read(Map.of(), List.of()).schema(), key.get(0))
+                .map(column -> Set.of(DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType)
+                                .contains(column.dataType())
+                        ? rangesOf(column.name(), cores)
+                        : hashesOf(column.name(), cores))
+                .orElse(Map.of());
+    }
+
+    Vendor vendor() {
+        String url = options().getOrDefault("url", "");
+        if (url.startsWith("jdbc:postgresql:")) {
+            return Vendor.POSTGRESQL;
+        }
+        return StringUtils.startsWithAny(url, "jdbc:mysql:", "jdbc:mariadb:") ? Vendor.MYSQL : Vendor.OTHER;
+    }
+
+    /** Empty unless the source is a database. */
+    List<JdbcColumns.Column> databaseColumns() {
+        return initial.isDatabase() ? JdbcColumns.of(withDriver(options())) : List.of();
+    }
+
+    /** @param asText the columns that a database is asked to give as text */
+    Dataset<Row> read(Map<String, String> split, List<String> asText) {
+        Map<String, String> options = options();
+        split.forEach((key, value) -> {
+            if (key.startsWith(SETTING_PREFIX)) {
+                spark.conf().set(key, value);
+            } else {
+                options.put(key, value);
+            }
+        });
+        if (vendor() == Vendor.MYSQL) {
+            options.putIfAbsent("sessionInitStatement", "SET time_zone = '+00:00'");
+        }
+        if (!asText.isEmpty()) {
+            options.merge(
+                    "customSchema",
+                    asText.stream()
+                            .map(column -> Names.quoted(column) + " STRING")
+                            .collect(joining(",")),
+                    (given, more) -> given + "," + more);
+        }
+        return load(options).drop(PART);
+    }
+
+    /** Whether the user has chosen the type that Spark reads the column as. */
+    boolean hasChosenType(String column) {
+        String chosen = options().get("customSchema");
+        return chosen != null && Names.indexOf(StructType.fromDDL(chosen), column) >= 0;
+    }
+
+    /** A hash of the options that say which rows each part of a database has. */
+    long hashOfParts() {
+        return OF_PARTS.stream().map(initial.options()::get).toList().hashCode();
+    }
+
+    private Map<String, String> options() {
+        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        if (initial.isDatabase()) {
+            // Some drivers would hold a whole result in memory, and Spark would read a wall clock in the zone of its
+            // JVM.
+            options.putAll(Map.of("fetchsize", "10000", "preferTimestampNTZ", "true"));
+        }
+        options.putAll(initial.options());
+        // Spark cuts only a table into parts.
+        if (initial.isDatabase() && options.containsKey("query") && !options.containsKey("dbtable")) {
+            options.put("dbtable", "(" + options.remove("query") + ") lakeward_rows");
+        }
+        return options;
+    }
+
+    /** The first and the last range are open, so rows that come later with other keys are read too. */
+    private Map<String, String> rangesOf(String column, int cores) {
+        Map<String, String> options = options();
+        String quoted = JdbcDialects.get(options.get("url")).quoteIdentifier(column);
+        options.keySet().removeIf("customSchema"::equalsIgnoreCase);
+        options.put(
+                "dbtable",
+                "(SELECT MIN(" + quoted + ") AS lowest, MAX(" + quoted + ") AS highest, COUNT(*) AS total FROM "
+                        + options.get("dbtable") + ") lakeward_bounds");
+        Row bounds = load(options).first();
+        long rows = ((Number) bounds.get(2)).longValue();
+        if (rows == 0) {
+            return Map.of();
+        }
+        long parts = Math.max(
+                rows / ROWS_OF_A_PART + 1, Math.min((long) PARTS_FOR_A_CORE * cores, rows / FEWEST_ROWS_OF_A_PART));
+        return Map.of(
+                "partitionColumn", column,
+                "lowerBound", bounds.get(0).toString(),
+                "upperBound", bounds.get(1).toString(),
+                "numPartitions",
+                        initial.options().getOrDefault("numPartitions", Long.toString(Math.min(MOST_PARTS, parts))));
+    }
+
+    private Map<String, String> hashesOf(String column, int cores) {
+        if (vendor() == Vendor.OTHER) {
+            return Map.of();
+        }
+        Map<String, String> options = options();
+        String quoted = JdbcDialects.get(options.get("url")).quoteIdentifier(column);
+        String hash =
+                vendor() == Vendor.MYSQL ? "CRC32(" + quoted + ")" : "(hashtext(" + quoted + "::text) & 2147483647)";
+        String parts = options.getOrDefault(
+                "numPartitions", Integer.toString(Math.min(MOST_HASHED_PARTS, PARTS_FOR_A_CORE * cores)));
+        return Map.of(
+                "dbtable",
+                        "(SELECT lakeward_all.*, MOD(" + hash + ", " + Integer.parseInt(parts) + ") AS " + PART
+                                + " FROM (SELECT * FROM " + options.get("dbtable") + ") lakeward_all) lakeward_parts",
+                "partitionColumn", PART,
+                "lowerBound", "0",
+                "upperBound", parts,
+                "numPartitions", parts);
+    }
+
+    /** Java's DriverManager does not see a driver that came by --jars. */
+    private Map<String, String> withDriver(Map<String, String> options) {
+        if (initial.isDatabase() && vendor() == Vendor.POSTGRESQL) {
+            options.putIfAbsent("driver", "org.postgresql.Driver");
+        }
+        return options;
+    }
+
+    private Dataset<Row> load(Map<String, String> options) {
+        DataFrameReader reader = spark.read().format(initial.format()).options(withDriver(options));
+        // Spark looks a catalog up in the settings of the thread's active session.
+        return spark.withActive(() -> initial.path() == null ? reader.load() : reader.load(initial.path()));
+    }
+}
