@@ -52,7 +52,8 @@ final class Arguments {
         REWIND,
         COMPACT,
         TRUST,
-        PURGE
+        PURGE,
+        ALTER
     }
 
     private static final int MOST_PREVIEWED = 100_000;
@@ -100,7 +101,7 @@ final class Arguments {
         requireCommand("strict", command, "", Command.STATUS);
         requireCommand("all", command, "", Command.CHECK);
         requireCommand(Request.TO, command, "", Command.REWIND);
-        requireCommand(Request.DRY_RUN, command, "", Command.REWIND, Command.PURGE);
+        requireCommand(Request.DRY_RUN, command, "", Command.REWIND, Command.PURGE, Command.ALTER);
         requireCommand("where", command, "", Command.PURGE);
         requireCommand("until", command, "", Command.WAIT);
         requireCommand("timeout", command, "", Command.WAIT);

@@ -103,6 +103,11 @@ final class Cli {
                     new PurgeCommand(services, out, arguments.condition(), arguments.has("json"))
                             .run(arguments.has(Request.DRY_RUN));
                 case REWIND -> new RequestCommand(services, out).run(Request.Kind.REWIND, arguments.rewindOptions());
+                case ALTER ->
+                    new RequestCommand(services, out)
+                            .run(
+                                    Request.Kind.ALTER,
+                                    arguments.has(Request.DRY_RUN) ? Map.of(Request.DRY_RUN, "true") : Map.of());
                 case PAUSE, RESUME, REPLAY, TRUST, COMPACT ->
                     new RequestCommand(services, out).run(Request.Kind.valueOf(command.name()), Map.of());
             };

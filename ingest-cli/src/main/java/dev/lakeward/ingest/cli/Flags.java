@@ -69,7 +69,7 @@ final class Flags {
                         "OFFSETS|TIME",
                         "The next offsets to read, as in orders,0:120,1:98, or an ISO time. A partition that is left out stays."),
                 withValue("where", "SQL", "The rows that purge erases, as in \"email = 'ann@example.com'\"."),
-                withoutValue("dry-run", "Makes rewind or purge say what it would do, and change nothing."));
+                withoutValue("dry-run", "Makes rewind, alter or purge say what it would do, and change nothing."));
         List<Option> waiting = List.of(
                 withValue("until", "TIME", "The ISO time through which the tables must be complete."),
                 withValue("timeout", "DURATION", "How long wait waits, 1h by default."));

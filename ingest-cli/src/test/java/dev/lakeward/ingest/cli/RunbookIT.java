@@ -59,7 +59,8 @@ class RunbookIT {
         lake.run().fails("the type decimal(12,4) in ingest.columns.type", "the type bigint in ingest.columns.type");
 
         lake.table("i", "ingest.format=iceberg", "ingest.columns.type=v:decimal(12,4)");
-        lake.table("p", "ingest.columns.type=v:bigint").run().succeeds();
+        lake.run("alter", "--tables", lake.name("p")).exits(0, "changed the column v int to v bigint");
+        lake.run().succeeds();
         assertThat(IcebergTables.HIVE.rows(lake, "i", "id, v")).containsExactlyInAnyOrder("1|123.4500", "2|1.2345");
         assertThat(lake.select("p", "id, v")).containsExactlyInAnyOrder("1|1", "2|" + (1L << 40));
     }

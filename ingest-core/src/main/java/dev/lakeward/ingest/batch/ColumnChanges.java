@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -28,13 +29,11 @@ public final class ColumnChanges {
     private ColumnChanges() {}
 
     /** Commits one kind of change, names before types, and then throws {@link Committed}. */
-    static Committed commit(TableConfig config, Sink sink, Committer committer, StructType stored, StructType wanted) {
+    public static Committed commit(
+            TableConfig config, Sink sink, Committer committer, StructType stored, StructType wanted) {
         boolean renames = !Arrays.equals(stored.fieldNames(), wanted.fieldNames());
         StructType next = renames ? TablePlans.renamed(config, stored) : wanted;
-        List<String> changes = IntStream.range(0, stored.size())
-                .filter(i -> !stored.fields()[i].equals(next.fields()[i]))
-                .mapToObj(i -> describe(stored.fields()[i]) + " to " + describe(next.fields()[i]))
-                .toList();
+        List<String> changes = between(stored, next);
         Log.info(config.name(), "changes the column " + String.join(", ", changes));
         try (Write write = renames ? beginRenaming(sink, next) : sink.beginRetyping(next)) {
             committer.commit(write, Write.Commit.of(committer.lastCommitted().orElseThrow()), Accounts.Account.EMPTY);
@@ -50,6 +49,16 @@ public final class ColumnChanges {
                             + ". Nothing was changed; choose a type that holds all values with ingest.columns.type, such as string");
         }
         return new Committed();
+    }
+
+    /** Words each column that has another name or type. */
+    public static List<String> between(StructType stored, StructType next) {
+        return IntStream.range(0, stored.size())
+                .filter(i -> !stored.fields()[i].name().equals(next.fields()[i].name())
+                        || !DataType.equalsIgnoreNullability(
+                                stored.fields()[i].dataType(), next.fields()[i].dataType()))
+                .mapToObj(i -> describe(stored.fields()[i]) + " to " + describe(next.fields()[i]))
+                .toList();
     }
 
     private static Write beginRenaming(Sink sink, StructType columns) {

@@ -39,7 +39,11 @@ public final class Commands {
 
     public Reply send(TableConfig table, Request request) {
         if (request.isDryRun()) {
-            return replyOf(table, () -> new Rewind(tables).preview(table, target(request)));
+            return replyOf(
+                    table,
+                    () -> request.kind() == Request.Kind.ALTER
+                            ? new Alter(tables, storage).preview(table)
+                            : new Rewind(tables).preview(table, target(request)));
         }
         // The mark comes first, so that a job which is not found below still reads it.
         if (request.kind() == Request.Kind.PAUSE) {
@@ -95,6 +99,7 @@ public final class Commands {
             case REPLAY -> new Replay(tables, storage).run(table, beforeCommit);
             case REWIND -> new Rewind(tables).run(table, target(request), beforeCommit);
             case COMPACT -> compact(table);
+            case ALTER -> new Alter(tables, storage).run(table, beforeCommit);
             case YIELD -> throw new IllegalArgumentException("yielding takes no claim");
             case TRUST -> trust(table, beforeCommit);
         };

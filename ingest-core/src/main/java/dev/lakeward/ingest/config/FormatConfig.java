@@ -4,4 +4,9 @@ package dev.lakeward.ingest.config;
 public interface FormatConfig {
     /** A value of {@code ingest.format} that selects the format. */
     String formatName();
+
+    /** These settings for a table that is about to be changed to fit them, so that it is not refused for contradicting them. */
+    default FormatConfig asFound() {
+        return this;
+    }
 }

@@ -73,4 +73,9 @@ public record TableConfig(
     public Optional<Route> route() {
         return Optional.ofNullable(routing).map(RouteConfig::route);
     }
+
+    /** See {@link FormatConfig#asFound}. */
+    public TableConfig asFound() {
+        return withFormat(format.asFound());
+    }
 }

@@ -70,6 +70,8 @@ public final class BatchPlanner {
     /** The key of the last plan. Once the table has been created with it, later Kafka keys must not change it. */
     private List<String> plannedKey = List.of();
 
+    private boolean rewritesAnyColumn;
+
     BatchPlanner(
             TableConfig config,
             Sink sink,
@@ -86,6 +88,11 @@ public final class BatchPlanner {
 
     TransformStep transform() {
         return transform;
+    }
+
+    /** From now on a column that is too narrow for the records is planned wider, even if that takes a rewrite. */
+    void rewriteAnyColumn() {
+        rewritesAnyColumn = true;
     }
 
     /** The plan for a table that has the stored columns. */
@@ -175,7 +182,9 @@ public final class BatchPlanner {
         evolved = SchemaEvolution.evolve(
                 evolved, List.of(fields), EvolutionPolicy.ADD, sink.types().wideningByRewrite());
         // Any other rewrite is for the user to ask for.
-        StructType asked = ColumnPaths.only(Names.without(fields, plannedKey), chosen);
+        StructType asked = rewritesAnyColumn
+                ? Names.without(fields, plannedKey)
+                : ColumnPaths.only(Names.without(fields, plannedKey), chosen);
         evolved = SchemaEvolution.evolve(
                 evolved, List.of(asked), EvolutionPolicy.ADD, (from, to) -> !inPlace.allows(from, to));
         return SchemaEvolution.withTypesOf(stored, evolved);

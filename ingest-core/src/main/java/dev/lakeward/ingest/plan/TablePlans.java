@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.plan;
 
 import dev.lakeward.ingest.config.RouteConfig;
+import dev.lakeward.ingest.config.RowRules;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.position.Facts;
 import dev.lakeward.ingest.position.Position;
@@ -89,6 +90,22 @@ public final class TablePlans {
     public Optional<StructType> changedColumns() {
         return Optional.of(current().stored())
                 .filter(wanted -> !DataType.equalsIgnoreNullability(wanted, plannedColumns));
+    }
+
+    /**
+     * The plan for the table once its columns have the types that {@code ingest.columns.type} gives them, and are wide enough for
+     * the records seen so far. No batch may follow it.
+     */
+    public BatchPlan ofAlteredTable() {
+        StructType stored = renamed(config, storedColumns);
+        RowRules rules = config.decode().rules();
+        Map<String, DataType> chosen = new HashMap<>(config.transformers().isEmpty() ? rules.types() : Map.of());
+        // A rule's type is that of the field which the SQL of a computed column reads.
+        chosen.keySet()
+                .removeIf(path -> !ColumnPaths.has(stored, path)
+                        || ColumnPaths.covers(rules.columns().set().keySet(), path));
+        planner.rewriteAnyColumn();
+        return planner.plan(ColumnPaths.retyped(stored, chosen));
     }
 
     /** Takes note of what a commit has stored. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param load null unless the table began with a first load
  * @param purge null unless rows were ever purged
  * @param expiry null unless retention has removed rows
- * @param rebuiltAt the last commit that a reload made, or 0. No earlier commit's files are of use to a rewind.
+ * @param rebuiltAt the last commit by which a reload or an alter replaced all files, or 0. No earlier commit's files are of use to a rewind.
  */
 public record Life(
         @Nullable Load load,
@@ -74,5 +74,9 @@ public record Life(
 
     public Life with(Expiry last) {
         return new Life(load, purge, last, rebuiltAt);
+    }
+
+    public Life rebuiltBy(long commit) {
+        return new Life(load, purge, expiry, commit);
     }
 }

@@ -176,9 +176,11 @@ public record SchemaConverter(ZoneId zone, boolean createdByLakeward) implements
         Optional<DataType> wider = column instanceof NumericType && value instanceof NumericType
                 ? Numbers.wider(column, value)
                 : Optional.empty();
-        return wider.map(type -> "To rewrite the column, give it the type " + type.catalogString()
-                        + " in ingest.columns.type; for a key, a partition or a computed column, load a new table")
-                .orElse("No type holds all of its values; load a new table");
+        return wider.map(
+                        type -> "To rewrite the column, run alter, or give it the type " + type.catalogString()
+                                + " in ingest.columns.type; for a key or a partition column, build the table again, as reload does")
+                .orElse(
+                        "No number holds all of its values; give the column the type string in ingest.columns.type, and run alter");
     }
 
     /** Keys that differ as text, such as 1 and 01, can be one key after a conversion. */

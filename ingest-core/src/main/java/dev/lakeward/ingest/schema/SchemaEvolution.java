@@ -103,7 +103,14 @@ public final class SchemaEvolution {
         return Failure.fault("field " + field + " is " + column.catalogString() + " in the table and "
                 + incoming.catalogString()
                 + " in the records, and one column cannot hold both; " + conversion(field, column, incoming)
-                + ", give the new type a new field name, or load a new table");
+                + ", give the new type a new field name, or " + rewrite(field, column, incoming));
+    }
+
+    private static String rewrite(String field, DataType column, DataType incoming) {
+        return new Retyping(ZoneOffset.UTC).converts(column, incoming)
+                ? "set ingest.columns.type=" + field + ":" + incoming.catalogString()
+                        + " and run alter, which rewrites the column"
+                : "load a new table";
     }
 
     private static String choice(Conflict conflict) {

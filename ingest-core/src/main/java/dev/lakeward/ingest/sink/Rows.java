@@ -103,4 +103,11 @@ public record Rows(
     public Rows with(JavaRDD<InternalRow> others) {
         return new Rows(spark, others, layout, taskRanges, count, deletes, size);
     }
+
+    /** Rows that are read from a table, and so have only their columns. */
+    public static Rows ofTable(Dataset<Row> rows, TableLayout layout) {
+        Dataset<Row> ordered =
+                rows.select(Datasets.columns(List.of(layout.columns().fieldNames())));
+        return new Rows(rows.sparkSession(), Datasets.rows(ordered), layout, List.of(), 0);
+    }
 }

@@ -106,6 +106,11 @@ public interface Sink extends Rewindable, Alterable, Auditable, AutoCloseable {
                 cause + " is not built for " + state().format() + " tables; delete the rows in another engine");
     }
 
+    /** Empty if the format cannot change a table's definition. */
+    default Optional<Rebuilder> rebuilder() {
+        return Optional.empty();
+    }
+
     @Override
     default boolean isPublished() {
         return unpublishedLetters().equals(PendingLetters.NONE);

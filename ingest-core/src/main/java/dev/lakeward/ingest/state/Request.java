@@ -12,7 +12,7 @@ public record Request(int version, Kind kind, String table, Map<String, String> 
     /** The option that says where a rewind goes. */
     public static final String TO = "to";
 
-    /** The option that makes a rewind only say what it would do. */
+    /** The option that makes a rewind or an alter only say what it would do. */
     public static final String DRY_RUN = "dry-run";
 
     static final int VERSION = 1;
@@ -23,6 +23,7 @@ public record Request(int version, Kind kind, String table, Map<String, String> 
         REPLAY,
         REWIND,
         COMPACT,
+        ALTER,
         /** Clears the table's doubts. */
         TRUST,
         /** The job ends its step and closes the table, for a command that holds the claim and works in its own process. */

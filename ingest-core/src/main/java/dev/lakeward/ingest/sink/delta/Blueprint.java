@@ -113,6 +113,9 @@ record Blueprint(TableConfig config, ColumnNames names, SinkContext context, Pat
     /** Refuses the settings of this table's own that the existing table contradicts, and returns a note on each of the common file. */
     List<String> unappliedSettings(Definition table) {
         List<String> notes = new ArrayList<>();
+        if (settings().takesTableAsFound()) {
+            return notes;
+        }
         List<String> wanted = names.inTable(config.target().partitions().names());
         List<String> stored = table.partitionColumns();
         if (!wanted.isEmpty() && !Names.areSame(wanted, stored)) {
@@ -121,14 +124,12 @@ record Blueprint(TableConfig config, ColumnNames names, SinkContext context, Pat
                             + (stored.isEmpty()
                                     ? "has no partitions"
                                     : "is partitioned by " + String.join(", ", stored)),
-                    settings().ownKeys().contains(TableSettings.PARTITION_BY.key()),
-                    "REPLACE TABLE"));
+                    settings().ownKeys().contains(TableSettings.PARTITION_BY.key())));
         }
         settings().newTable().forEach((key, value) -> {
             // Such a key asks for a feature of the protocol, and is not stored.
             if (!key.startsWith("delta.feature.")) {
                 NewTableSettings.ofProperty(
-                                config.name(),
                                 DeltaSettings.NEW_TABLE,
                                 key,
                                 value,
@@ -142,13 +143,7 @@ record Blueprint(TableConfig config, ColumnNames names, SinkContext context, Pat
 
     private Definition newTable(TableLayout layout) {
         StructType schema = (StructType) DeltaColumns.plain(names.inTable(layout.columns()));
-        List<String> partitions = names.inTable(config.target().partitions().names()).stream()
-                .map(name -> partitionColumn(schema, name))
-                .toList();
-        if (partitions.size() == schema.size()) {
-            throw Failure.fault(
-                    "ingest.partition.by names every column, and a data file needs one; take a column off that list");
-        }
+        List<String> partitions = partitionsIn(schema);
         Map<String, String> properties = new HashMap<>(Map.of("delta.logRetentionDuration", LOG_RETENTION));
         if (config.target().write().replacesRows()) {
             properties.put("delta.enableDeletionVectors", "true");
@@ -157,6 +152,18 @@ record Blueprint(TableConfig config, ColumnNames names, SinkContext context, Pat
         Definition table = Definition.ofNewTable(schema, partitions, properties);
         new TableRules(table).requireWritable(root, config.target().write());
         return table;
+    }
+
+    /** The partition columns that the settings ask for. */
+    List<String> partitionsIn(StructType schema) {
+        List<String> partitions = names.inTable(config.target().partitions().names()).stream()
+                .map(name -> partitionColumn(schema, name))
+                .toList();
+        if (partitions.size() == schema.size()) {
+            throw Failure.fault(
+                    "ingest.partition.by names every column, and a data file needs one; take a column off that list");
+        }
+        return partitions;
     }
 
     private static String partitionColumn(StructType schema, String name) {

@@ -21,7 +21,8 @@ record DeltaConfig(
         boolean namesPath,
         boolean maintains,
         boolean emptyPartitionIsNull,
-        int maxNewPartitions)
+        int maxNewPartitions,
+        boolean takesTableAsFound)
         implements FormatConfig {
     static DeltaConfig of(TableConfig table) {
         return (DeltaConfig) table.format();
@@ -30,5 +31,11 @@ record DeltaConfig(
     @Override
     public String formatName() {
         return "delta";
+    }
+
+    @Override
+    public DeltaConfig asFound() {
+        return new DeltaConfig(
+                newTable, ownKeys, true, namesPath, maintains, emptyPartitionIsNull, maxNewPartitions, true);
     }
 }

@@ -43,7 +43,8 @@ final class DeltaSettings {
                 values.isSet(TableSettings.PATH),
                 values.get(TableSettings.MAINTENANCE),
                 values.get(TableSettings.EMPTY_PARTITION_IS_NULL),
-                Math.toIntExact(values.get(TableSettings.MAX_NEW_PARTITIONS)));
+                Math.toIntExact(values.get(TableSettings.MAX_NEW_PARTITIONS)),
+                /* takesTableAsFound= */ false);
     }
 
     private static Map<String, String> property(String key, String value, Values values) {

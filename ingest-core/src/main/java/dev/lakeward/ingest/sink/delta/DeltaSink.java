@@ -7,6 +7,7 @@ import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.Widening;
 import dev.lakeward.ingest.sink.Access;
 import dev.lakeward.ingest.sink.Eraser;
+import dev.lakeward.ingest.sink.Rebuilder;
 import dev.lakeward.ingest.sink.Removal;
 import dev.lakeward.ingest.sink.RowCheck;
 import dev.lakeward.ingest.sink.Sink;
@@ -167,6 +168,14 @@ final class DeltaSink extends FileSink {
                 .map(blueprint::columnsOf)
                 .filter(DeltaColumns::hasMapping)
                 .map(unused -> begin().renaming(columns));
+    }
+
+    @Override
+    public Optional<Rebuilder> rebuilder() {
+        return Optional.of(new DeltaRebuilder(table, blueprint, () -> {
+            table.requireUnchanged();
+            return new DeltaWrite(table, blueprint, registration, PartitionLimit.none());
+        }));
     }
 
     @Override

@@ -87,6 +87,18 @@ final class DeltaWrite extends FileWrite {
         return this;
     }
 
+    /** Makes this the write that gives the table this definition, and these rows in place of all its own, if there are any. */
+    DeltaWrite replacing(Definition next, Blueprint today, Optional<Rows> rows) {
+        evolved = Optional.of(next);
+        rows.ifPresent(all -> {
+            dependsOnRows = true;
+            FileOutput output = today.outputOf(next, table, id());
+            stored().ifPresent(before -> rewrite(output, rewriter -> rewriter.removeAll(before)));
+            append(output, all.rdd());
+        });
+        return this;
+    }
+
     @Override
     public Written commit(Commit commit) {
         DeltaCommit next = new DeltaCommit(

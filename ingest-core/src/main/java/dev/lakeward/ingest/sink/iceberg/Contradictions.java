@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.sink.iceberg;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.config.PartitionConfig;
 import dev.lakeward.ingest.config.TableConfig;
@@ -18,6 +19,7 @@ import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Holds the settings that describe a new table against the table that exists. */
 final class Contradictions {
@@ -28,9 +30,10 @@ final class Contradictions {
         TableConfig config = definition.config();
         IcebergConfig settings = IcebergConfig.of(config);
         List<String> notes = new ArrayList<>();
-        List<String> wanted = config.target().partitions().columns().stream()
-                .map(column -> term(column, definition.names()))
-                .toList();
+        if (settings.takesTableAsFound()) {
+            return notes;
+        }
+        List<String> wanted = wantedTerms(definition);
         if (!wanted.isEmpty() && !isSame(wanted, table.spec())) {
             String stored = table.spec().isUnpartitioned()
                     ? "has no partitions"
@@ -39,9 +42,7 @@ final class Contradictions {
             // If the table once had these partitions, its owner has changed them since, which is the later word.
             boolean wasObeyed = table.specs().values().stream().anyMatch(spec -> isSame(wanted, spec));
             notes.add(NewTableSettings.note(
-                    problem,
-                    settings.ownKeys().contains(TableSettings.PARTITION_BY.key()) && !wasObeyed,
-                    "ALTER TABLE " + config.name() + " ADD PARTITION FIELD"));
+                    problem, settings.ownKeys().contains(TableSettings.PARTITION_BY.key()) && !wasObeyed));
         }
         String order = StringUtils.join(settings.sortBy(), ", ");
         if (!settings.sortBy().isEmpty()
@@ -52,22 +53,34 @@ final class Contradictions {
                             + (table.sortOrder().isSorted()
                                     ? "the order " + terms(table.sortOrder(), table)
                                     : "no order"),
-                    settings.ownKeys().contains(IcebergSettings.SORT_BY.key()),
-                    "ALTER TABLE " + config.name() + " WRITE ORDERED BY " + order));
+                    settings.ownKeys().contains(IcebergSettings.SORT_BY.key())));
         }
         settings.newTable().forEach((key, value) -> {
-            String stored = key.equals(TableProperties.FORMAT_VERSION)
-                    ? Integer.toString(TableUtil.formatVersion(table))
-                    : table.properties().get(key);
             NewTableSettings.ofProperty(
-                            config.name(), IcebergSettings.NEW_TABLE, key, value, stored, settings.ownKeys())
+                            IcebergSettings.NEW_TABLE, key, value, propertyOf(table, key), settings.ownKeys())
                     .ifPresent(notes::add);
         });
         return notes;
     }
 
-    private static boolean isSame(List<String> wanted, PartitionSpec spec) {
-        return Names.areSame(wanted, terms(spec));
+    static @Nullable String propertyOf(Table table, String key) {
+        return key.equals(TableProperties.FORMAT_VERSION)
+                ? Integer.toString(TableUtil.formatVersion(table))
+                : table.properties().get(key);
+    }
+
+    static List<String> wantedTerms(TableDefinition definition) {
+        return definition.config().target().partitions().columns().stream()
+                .map(column -> term(column, definition.names()))
+                .toList();
+    }
+
+    /** Iceberg adds a partition field behind those that stay, so their order does not count. */
+    static boolean isSame(List<String> wanted, PartitionSpec spec) {
+        return wanted.stream()
+                .map(Names::fold)
+                .collect(toSet())
+                .equals(terms(spec).stream().map(Names::fold).collect(toSet()));
     }
 
     private static String term(PartitionConfig.PartitionColumn column, ColumnNames names) {
@@ -97,7 +110,7 @@ final class Contradictions {
                 .toList();
     }
 
-    private static String terms(SortOrder order, Table table) {
+    static String terms(SortOrder order, Table table) {
         return order.fields().stream()
                 .map(field -> new SortColumn(
                                 String.valueOf(table.schema().findColumnName(field.sourceId())),

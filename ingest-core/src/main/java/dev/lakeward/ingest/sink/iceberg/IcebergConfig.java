@@ -34,7 +34,8 @@ record IcebergConfig(
         boolean hasIdentifierFields,
         boolean maintains,
         Optional<Integer> snapshots,
-        int maxNewPartitions)
+        int maxNewPartitions,
+        boolean takesTableAsFound)
         implements FormatConfig {
     static IcebergConfig of(TableConfig table) {
         return (IcebergConfig) table.format();
@@ -49,5 +50,23 @@ record IcebergConfig(
     @Override
     public String toString() {
         return formatName();
+    }
+
+    @Override
+    public IcebergConfig asFound() {
+        return new IcebergConfig(
+                catalog,
+                newTable,
+                files,
+                ownKeys,
+                sortBy,
+                hiveLocks,
+                true,
+                location,
+                hasIdentifierFields,
+                maintains,
+                snapshots,
+                maxNewPartitions,
+                true);
     }
 }

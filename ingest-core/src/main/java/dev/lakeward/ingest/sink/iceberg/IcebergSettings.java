@@ -82,7 +82,8 @@ final class IcebergSettings {
                 values.get(IDENTIFIER_FIELDS) && !target.write().hasRowPerVersion(),
                 values.get(TableSettings.MAINTENANCE),
                 values.given(SNAPSHOTS).map(Math::toIntExact),
-                Math.toIntExact(values.get(TableSettings.MAX_NEW_PARTITIONS)));
+                Math.toIntExact(values.get(TableSettings.MAX_NEW_PARTITIONS)),
+                /* takesTableAsFound= */ false);
     }
 
     static boolean isHive(Map<String, String> catalog) {

@@ -6,6 +6,7 @@ import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.schema.Widening;
 import dev.lakeward.ingest.sink.Access;
 import dev.lakeward.ingest.sink.Eraser;
+import dev.lakeward.ingest.sink.Rebuilder;
 import dev.lakeward.ingest.sink.Removal;
 import dev.lakeward.ingest.sink.RowCheck;
 import dev.lakeward.ingest.sink.Sink;
@@ -173,6 +174,14 @@ final class IcebergSink extends FileSink {
     @Override
     public Optional<Write> beginRenaming(StructType columns) {
         return Optional.of(begin().renaming(definition.names().inTable(columns)));
+    }
+
+    @Override
+    public Optional<Rebuilder> rebuilder() {
+        return Optional.of(new IcebergRebuilder(opened, definition, () -> {
+            opened.requireUnchanged();
+            return new IcebergWrite(opened, definition, spark, PartitionLimit.none());
+        }));
     }
 
     @Override

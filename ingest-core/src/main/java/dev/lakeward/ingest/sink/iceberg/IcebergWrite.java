@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.Snapshot;
@@ -131,6 +132,17 @@ final class IcebergWrite extends FileWrite {
                     output(transaction),
                     rewriter -> rewriter.retype(
                             stored().orElseThrow(), definition.config().decode().zone()));
+            update = (changes, open) -> changes.overwrite(open, base, /* replacesAll= */ true);
+        }
+        return this;
+    }
+
+    /** Makes this the write that changes the table's definition, and gives it these rows in place of all its own, if there are any. */
+    IcebergWrite altering(Consumer<Transaction> change, Optional<Rows> rows) {
+        transaction = requireNonNull(version).newTransaction();
+        change.accept(transaction);
+        if (rows.isPresent() && base != null) {
+            append(output(transaction), rows.get().rdd());
             update = (changes, open) -> changes.overwrite(open, base, /* replacesAll= */ true);
         }
         return this;

@@ -141,4 +141,10 @@ public record FileRewriter(SparkSession spark, FileOutput output) {
         return new StructType(ArrayUtils.addAll(
                 table.columns().fields(), table.carriedColumns().fields()));
     }
+
+    /** Takes all of a table's files out, and reads none. */
+    public FileChanges removeAll(FileTable before) {
+        return FileChanges.removing(
+                before.files(List.of()).stream().map(FoundRows::noneOf).toList());
+    }
 }

@@ -1,6 +1,5 @@
 package dev.lakeward.ingest.sink.table;
 
-import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.error.Failure;
 import java.util.Optional;
 import java.util.Set;
@@ -13,13 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class NewTableSettings {
     private NewTableSettings() {}
 
-    /** Refuses the setting, or returns a note on it. The statement is the SQL that would make it hold. */
-    public static String note(String problem, boolean isRefused, String statement) {
+    /** Refuses the setting, or returns a note on it. */
+    public static String note(String problem, boolean isRefused) {
         if (isRefused) {
-            throw Failure.fault(
-                    problem + "; remove the setting, or change the table in another engine, as by " + statement);
+            throw Failure.fault(problem + "; run alter, which applies the setting to the table, or remove the setting");
         }
-        return problem + ", which stays so: here the setting describes only new tables";
+        return problem + ", which stays so: here the setting describes only new tables, unless you run alter";
     }
 
     /**
@@ -29,14 +27,13 @@ public final class NewTableSettings {
      * @param ownKeys the properties that were given for this table
      */
     public static Optional<String> ofProperty(
-            TableName table, String prefix, String key, String wanted, @Nullable String stored, Set<String> ownKeys) {
+            String prefix, String key, String wanted, @Nullable String stored, Set<String> ownKeys) {
         if (wanted.equalsIgnoreCase(stored)) {
             return Optional.empty();
         }
         return Optional.of(note(
                 prefix + key + " is " + wanted + ", and the table "
                         + (stored == null ? "lacks that property" : "has " + stored),
-                ownKeys.contains(key),
-                "ALTER TABLE " + table + " SET TBLPROPERTIES ('" + key + "'='" + wanted + "')"));
+                ownKeys.contains(key)));
     }
 }

@@ -22,7 +22,7 @@ class SortOrderIT {
 
         assertThat(table.rows()).containsExactly("4|0", "2|0", "0|0", "5|1", "3|1", "1|1");
         assertThatThrownBy(() -> table.open("ingest.sort.by=id"))
-                .hasMessageContainingAll("has the order part, id desc", "WRITE ORDERED BY id");
+                .hasMessageContainingAll("has the order part, id desc", "run alter");
     }
 
     @Test

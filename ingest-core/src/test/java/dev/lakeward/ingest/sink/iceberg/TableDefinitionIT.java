@@ -170,15 +170,15 @@ class TableDefinitionIT {
             value = {
                 "ingest.partition.by=bucket(4, id) | bucket(4, id)",
                 "ingest.partition.by=day:id % 2 | day",
-                "iceberg.table.format-version=3 | 'format-version'='3'",
-                "iceberg.table.write.merge.mode=merge-on-read | 'write.merge.mode'='merge-on-read'"
+                "iceberg.table.format-version=3 | the table has 2",
+                "iceberg.table.write.merge.mode=merge-on-read | lacks that property"
             },
             quoteCharacter = '"')
     void aSettingThatContradictsTheTableIsRefusedUnlessAllTablesShareIt(String setting, String words) {
         table.create("id int");
 
         assertThatThrownBy(() -> table.open(setting))
-                .hasMessageContainingAll(StringUtils.substringBefore(setting, "="), words, "ALTER TABLE");
+                .hasMessageContainingAll(StringUtils.substringBefore(setting, "="), words, "run alter");
 
         table.common = setting;
         assertThat(table.open().sink.defects())

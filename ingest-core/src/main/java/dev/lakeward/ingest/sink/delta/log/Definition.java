@@ -97,6 +97,22 @@ public final class Definition {
                 metadata.withNewSchema(DataTypeJsonSerDe.deserializeStructType(schema.json())), Set.of(), protocol);
     }
 
+    /** The same table with these partitions and these properties alone. The protocol gets the features that they ask for. */
+    public Definition with(StructType schema, List<String> partitions, Map<String, String> properties) {
+        Map<String, Object> fields = new HashMap<>(Map.of(
+                "id", metadata.getId(),
+                "format", Map.of("provider", "parquet", "options", Map.of()),
+                "schemaString", schema.json(),
+                "partitionColumns", partitions,
+                "configuration", properties));
+        metadata.getName().ifPresent(name -> fields.put("name", name));
+        metadata.getDescription().ifPresent(text -> fields.put("description", text));
+        metadata.getCreatedTime().ifPresent(time -> fields.put("createdTime", time));
+        Metadata given = Metadata.fromRow(JsonUtils.rowFromJson(Json.write(fields), Metadata.FULL_SCHEMA));
+        Tuple2<Set<TableFeature>, Optional<Metadata>> asked = TableFeatures.extractFeaturePropertyOverrides(given);
+        return completed(asked._2.orElse(given), asked._1, protocol);
+    }
+
     public Definition withProperty(String key, String value) {
         return new Definition(metadata.withMergedConfiguration(Map.of(key, value)), protocol);
     }

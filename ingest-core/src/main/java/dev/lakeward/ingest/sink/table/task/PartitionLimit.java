@@ -26,6 +26,11 @@ public final class PartitionLimit {
         this.mostNew = mostNew;
     }
 
+    /** For rows that a table has taken before. */
+    public static PartitionLimit none() {
+        return new PartitionLimit(Integer.MAX_VALUE);
+    }
+
     /** How many partitions each of so many tasks may write before the driver has counted the new ones. */
     public int ofOneTask(int tasks) {
         int share = Math.max(Math.min(FEW, mostNew), mostNew / Math.max(1, tasks));

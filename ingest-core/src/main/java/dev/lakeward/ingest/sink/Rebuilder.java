@@ -1,0 +1,26 @@
+package dev.lakeward.ingest.sink;
+
+import java.util.List;
+import java.util.Optional;
+
+/** Gives an existing table what today's settings say of a new one. The sink is closed after the commit of any of these writes. */
+public interface Rebuilder {
+    /**
+     * How the table's partitions, order and properties differ from its settings.
+     *
+     * @param changes each in a few words; empty if nothing differs
+     * @param movesRows whether all rows must be written again for them
+     */
+    record Alteration(List<String> changes, boolean movesRows) {}
+
+    /**
+     * It changes nothing.
+     *
+     * @param layout the table's, with any computed partition columns that it lacks
+     * @throws Failure if the settings do not fit these columns
+     */
+    Alteration planAlteration(TableLayout layout);
+
+    /** @param rows all rows of the table, if they are written again */
+    Write beginAltering(TableLayout layout, Optional<Rows> rows);
+}

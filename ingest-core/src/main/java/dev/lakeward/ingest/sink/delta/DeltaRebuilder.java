@@ -1,0 +1,89 @@
+package dev.lakeward.ingest.sink.delta;
+
+import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.sink.Rebuilder;
+import dev.lakeward.ingest.sink.Rows;
+import dev.lakeward.ingest.sink.TableLayout;
+import dev.lakeward.ingest.sink.Write;
+import dev.lakeward.ingest.sink.delta.log.Definition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A Delta Lake table has one set of partition columns for all its files, so other partitions take a rewrite. */
+record DeltaRebuilder(DeltaTable table, Blueprint blueprint, Supplier<DeltaWrite> writes) implements Rebuilder {
+    /** On an existing table, these need more work than a new value. */
+    private static final Pattern OF_NEW_TABLES =
+            Pattern.compile("delta\\.(columnMapping\\..*|enableRowTracking|enableInCommitTimestamps)");
+
+    @Override
+    public Alteration planAlteration(TableLayout layout) {
+        Definition stored = table.definition().orElseThrow();
+        Definition altered = altered(stored, layout);
+        List<String> changes = new ArrayList<>();
+        boolean movesRows = !altered.partitionColumns().equals(stored.partitionColumns());
+        if (movesRows) {
+            new TableRules(stored).requireRemovable("a change of partitions");
+            changes.add("the partitions to " + String.join(", ", altered.partitionColumns()));
+        }
+        new TreeMap<>(altered.properties()).forEach((key, value) -> {
+            if (!value.equalsIgnoreCase(stored.properties().get(key))
+                    && DeltaConfig.of(blueprint.config()).newTable().containsKey(key)) {
+                changes.add("the property " + key + " to " + value);
+            }
+        });
+        if (changes.isEmpty() && !altered.equals(stored)) {
+            changes.add("the table's features");
+        }
+        return new Alteration(changes, movesRows);
+    }
+
+    @Override
+    public Write beginAltering(TableLayout layout, Optional<Rows> rows) {
+        Definition stored = table.definition().orElseThrow();
+        rows.ifPresent(all -> new TableRules(stored).requireRemovable("a change of partitions"));
+        return writes.get().replacing(altered(stored, layout), blueprint, rows);
+    }
+
+    private Definition altered(Definition stored, TableLayout layout) {
+        Definition wider = blueprint.withColumns(stored, layout.columns(), /* keepsFiles= */ true);
+        return withSettings(wider, wider.schema(), wider.properties(), blueprint);
+    }
+
+    /** Settings that name no partitions leave the table its own. */
+    private static Definition withSettings(
+            Definition stored, StructType schema, Map<String, String> kept, Blueprint today) {
+        Map<String, String> properties = new HashMap<>(kept);
+        DeltaConfig.of(today.config()).newTable().forEach((key, value) -> {
+            if (OF_NEW_TABLES.matcher(key).matches() && !value.equalsIgnoreCase(kept.get(key))) {
+                throw Failure.fault(
+                        key
+                                + " cannot be changed in an existing table by Lakeward. Nothing was changed; set it by ALTER TABLE in another engine, or remove the setting");
+            }
+            properties.put(key, value);
+        });
+        List<String> partitions = today.partitionsIn(schema);
+        if (!partitions.isEmpty() && stored.supports("clustering")) {
+            throw Failure.fault(
+                    "the table is clustered, so it cannot have partitions. Nothing was changed; remove ingest.partition.by");
+        }
+        if (partitions.isEmpty()) {
+            partitions = stored.partitionColumns().stream()
+                    .flatMap(name -> Names.find(schema, name).stream())
+                    .map(StructField::name)
+                    .toList();
+        }
+        Definition next = stored.with(schema, partitions, properties);
+        new TableRules(next)
+                .requireWritable(today.root(), today.config().target().write());
+        return next;
+    }
+}
