@@ -53,7 +53,8 @@ final class Arguments {
         COMPACT,
         TRUST,
         PURGE,
-        ALTER
+        ALTER,
+        RELOAD
     }
 
     private static final int MOST_PREVIEWED = 100_000;

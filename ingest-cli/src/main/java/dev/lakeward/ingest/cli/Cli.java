@@ -108,7 +108,7 @@ final class Cli {
                             .run(
                                     Request.Kind.ALTER,
                                     arguments.has(Request.DRY_RUN) ? Map.of(Request.DRY_RUN, "true") : Map.of());
-                case PAUSE, RESUME, REPLAY, TRUST, COMPACT ->
+                case PAUSE, RESUME, REPLAY, TRUST, COMPACT, RELOAD ->
                     new RequestCommand(services, out).run(Request.Kind.valueOf(command.name()), Map.of());
             };
         }

@@ -28,6 +28,7 @@ final class Help {
               replay   feeds dead letters (the records that were set aside as bad) through again
               rewind   takes a table back to offsets or a time; an append table loses its rows from there on
               alter    applies the settings to an existing table: partitions, sort order, properties and types
+              reload   builds a table again from its first load and its topic, and swaps it in by one commit
               purge    erases rows for good, also from old versions and dead letters, and prints a receipt
               compact  merges small files now
               trust    clears the doubts that status shows, once you have checked or mended the table

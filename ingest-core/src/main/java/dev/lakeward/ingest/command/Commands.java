@@ -45,6 +45,10 @@ public final class Commands {
                             ? new Alter(tables, storage).preview(table)
                             : new Rewind(tables).preview(table, target(request)));
         }
+        if (request.kind() == Request.Kind.RELOAD && table.source().checkpoint() != null) {
+            // A job does not know this process's checkpoint.
+            return replyOf(table, () -> inJobsStead(table, beforeCommit -> carryOut(table, request, beforeCommit)));
+        }
         // The mark comes first, so that a job which is not found below still reads it.
         if (request.kind() == Request.Kind.PAUSE) {
             marks(table).pause(Instant.now());
@@ -69,9 +73,13 @@ public final class Commands {
 
     /** A request would store the condition, and with it the values that are to be erased. So this process does the work, and a job only yields. */
     public Receipt purge(TableConfig table, String condition) {
+        return inJobsStead(table, beforeCommit -> new Purge(tables, storage, condition).run(table, beforeCommit));
+    }
+
+    private <T> T inJobsStead(TableConfig table, Function<Runnable, T> work) {
         return claiming(table, beforeCommit -> {
             ask(table, Request.of(Request.Kind.YIELD, table.name(), Map.of()));
-            return new Purge(tables, storage, condition).run(table, beforeCommit);
+            return work.apply(beforeCommit);
         });
     }
 
@@ -99,6 +107,7 @@ public final class Commands {
             case REPLAY -> new Replay(tables, storage).run(table, beforeCommit);
             case REWIND -> new Rewind(tables).run(table, target(request), beforeCommit);
             case COMPACT -> compact(table);
+            case RELOAD -> new Reload(tables, storage, table).run(beforeCommit);
             case ALTER -> new Alter(tables, storage).run(table, beforeCommit);
             case YIELD -> throw new IllegalArgumentException("yielding takes no claim");
             case TRUST -> trust(table, beforeCommit);

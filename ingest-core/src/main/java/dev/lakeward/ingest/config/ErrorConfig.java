@@ -25,4 +25,9 @@ public record ErrorConfig(
         RETRY,
         NOOP
     }
+
+    ErrorConfig withLettersInTable() {
+        return new ErrorConfig(
+                policy, retries, retryInterval, maxBadShare, null, lettersExpiry, lettersKeepPrivate, stallTimeout);
+    }
 }

@@ -9,4 +9,9 @@ public interface FormatConfig {
     default FormatConfig asFound() {
         return this;
     }
+
+    /** These settings for a table that lies in its folder and in no catalog, and gets no maintenance. */
+    default FormatConfig asDraft() {
+        return this;
+    }
 }

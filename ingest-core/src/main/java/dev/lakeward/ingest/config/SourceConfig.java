@@ -47,4 +47,22 @@ public record SourceConfig(
     public String topic() {
         return topics.get(0);
     }
+
+    SourceConfig withoutCopy() {
+        return new SourceConfig(
+                topics,
+                merges,
+                kafka,
+                offsetReset,
+                resetsTableWithRows,
+                checkpoint,
+                checkpointType,
+                limit,
+                isLimitChosen,
+                minInterval,
+                minPartitions,
+                dataLoss,
+                group,
+                false);
+    }
 }

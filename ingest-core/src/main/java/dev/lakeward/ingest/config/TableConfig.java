@@ -78,4 +78,19 @@ public record TableConfig(
     public TableConfig asFound() {
         return withFormat(format.asFound());
     }
+
+    /** A table with the same rows that lies all in this folder, and of which no catalog, job or consumer group knows. */
+    public TableConfig asDraftIn(String folder) {
+        return new TableConfig(
+                name,
+                source.withoutCopy(),
+                schemas,
+                decode,
+                transformers,
+                errors.withLettersInTable(),
+                target.asDraftIn(folder),
+                format.asDraft(),
+                life,
+                routing);
+    }
 }

@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.config;
 
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,5 +34,19 @@ public record TargetConfig(
                 flush,
                 compression,
                 metastore);
+    }
+
+    TargetConfig asDraftIn(String folder) {
+        return new TargetConfig(
+                folder + "/table",
+                folder,
+                true,
+                true,
+                write,
+                partitions,
+                completeness,
+                flush,
+                compression,
+                new MetastoreConfig(false, new TreeMap<>()));
     }
 }

@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -44,6 +45,23 @@ public record Identity(String salt, List<String> columns) implements Serializabl
             }
             return Base64.getEncoder()
                     .encodeToString(Arrays.copyOf(digest.digest(text.toString().getBytes(UTF_8)), BYTES));
+        };
+    }
+
+    /** Gives the digest of a row of these fields, if it is one of these. Each task needs a function of its own. */
+    public static Function<InternalRow, Optional<String>> among(
+            String salt, List<Purges.Digests> all, StructType fields) {
+        List<Function<InternalRow, String>> identities = all.stream()
+                .map(rows -> new Identity(salt, rows.columns()).in(fields))
+                .toList();
+        return row -> {
+            for (int i = 0; i < identities.size(); i++) {
+                String digest = identities.get(i).apply(row);
+                if (all.get(i).digests().contains(digest)) {
+                    return Optional.of(digest);
+                }
+            }
+            return Optional.empty();
         };
     }
 

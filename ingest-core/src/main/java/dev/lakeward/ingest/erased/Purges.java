@@ -141,4 +141,18 @@ public record Purges(
         sql.keySet().removeIf(column -> !ColumnPaths.covers(columns, column));
         return sql.isEmpty() ? "" : DigestUtils.sha256Hex(salt + StringUtils.deleteWhitespace(sql.toString()));
     }
+
+    /** These purges, less the digests of rows that the source has made anew. */
+    public Purges without(Set<String> digests) {
+        return new Purges(
+                salt,
+                records,
+                rows.stream()
+                        .map(some -> new Digests(
+                                some.columns(),
+                                some.rules(),
+                                SetUtils.difference(some.digests(), digests).toSet()))
+                        .toList(),
+                floor);
+    }
 }

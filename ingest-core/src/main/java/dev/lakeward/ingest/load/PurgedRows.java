@@ -12,6 +12,7 @@ import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.RowCheck;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -24,17 +25,8 @@ record PurgedRows(TableConfig config, Purges purges) {
     /** Tells of one task's rows of the source whether they were purged. Tasks get a copy. */
     record Test(String salt, List<Purges.Digests> all, StructType fields) implements Serializable {
         Predicate<Object[]> open() {
-            List<Function<InternalRow, String>> identities = all.stream()
-                    .map(rows -> new Identity(salt, rows.columns()).in(fields))
-                    .toList();
-            return cells -> {
-                for (int i = 0; i < identities.size(); i++) {
-                    if (all.get(i).digests().contains(identities.get(i).apply(new GenericInternalRow(cells)))) {
-                        return true;
-                    }
-                }
-                return false;
-            };
+            Function<InternalRow, Optional<String>> digestOf = Identity.among(salt, all, fields);
+            return cells -> digestOf.apply(new GenericInternalRow(cells)).isPresent();
         }
     }
 

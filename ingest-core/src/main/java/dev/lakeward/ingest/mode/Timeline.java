@@ -114,7 +114,7 @@ final class Timeline implements KeyGroups.Fold {
                                 + Topics.partitionOf(change.stamp().partition())
                                 + " offset " + change.stamp().offset() + " comes after more than "
                                 + LastChanges.MOST_REPEATS
-                                + " later events of its key that changed nothing, so nothing tells how long its version lasted. Nothing was written; load a new table, or pass that record with --checkpoint");
+                                + " later events of its key that changed nothing, so nothing tells how long its version lasted. Nothing was written; run reload, or pass that record with --checkpoint");
             }
         }
     }

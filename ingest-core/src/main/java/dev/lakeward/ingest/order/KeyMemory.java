@@ -132,6 +132,21 @@ public final class KeyMemory {
         }
     }
 
+    /** Takes the files of a draft whose commits are numbered on from this table's last. They count once the table has caught up in number. */
+    public void adopt(KeyMemory draft, long commits) {
+        upTo(commits);
+        files = null;
+        draft.upTo(Long.MAX_VALUE).forEach(file -> storage.move(file.in(draft.folder), file.in(folder)));
+    }
+
+    /** Removes what the commits up to this one have remembered. */
+    public void forgetUpTo(long commits) {
+        upTo(Long.MAX_VALUE).stream()
+                .filter(file -> file.lastCommit() <= commits)
+                .forEach(file -> storage.delete(file.in(folder)));
+        files = null;
+    }
+
     private boolean hasAny(KeyFile file, SortedSet<KeyHash> keys) throws IOException {
         try (KeyFile.Reader reader = new KeyFile.Reader(storage, folder, file)) {
             for (KeyHash key : keys) {

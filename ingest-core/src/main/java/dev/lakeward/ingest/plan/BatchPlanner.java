@@ -156,7 +156,7 @@ public final class BatchPlanner {
     /** The stored columns in the types that the incoming fields need, where that takes a rewrite of the table. */
     private StructType widened(StructType stored, StructType incoming) {
         RowRules rules = config.decode().rules();
-        if (config.decode().evolution() != EvolutionPolicy.ADD
+        if ((config.decode().evolution() != EvolutionPolicy.ADD && !rewritesAnyColumn)
                 || sink.types().widening().equals(Widening.NONE)) {
             return stored;
         }
@@ -341,7 +341,9 @@ public final class BatchPlanner {
                     + "; set ingest.key, or ingest.op=insert to keep every record");
         }
         TableLayout layout = new TableLayout(columns, partitions, key);
+        // A first load may bring the column, and a new table is planned once before its source is looked at.
         Optional.ofNullable(config.life().retention())
+                .filter(unused -> config.life().initial() == null || !stored.isEmpty())
                 .ifPresent(retention ->
                         RowTime.of(columns, retention.column(), config.decode().zone()));
         boolean lakewardChoseTypes = !types.widening().equals(Widening.NONE);
@@ -359,7 +361,7 @@ public final class BatchPlanner {
         StructType lacking = Names.without(own, List.of(columns.fieldNames()));
         if (hasRows && (own.isEmpty() ? VersionColumns.areIn(columns) : !lacking.isEmpty())) {
             throw Failure.fault(
-                    "the table's rows were written under another ingest.op or ingest.deletes. Nothing was written; restore the setting, or load a new table");
+                    "the table's rows were written under another ingest.op or ingest.deletes. Nothing was written; restore the setting, or build the table again, as reload does");
         }
         for (StructField column : own.fields()) {
             if (Names.find(columns, column.name())

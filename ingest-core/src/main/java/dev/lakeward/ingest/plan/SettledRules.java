@@ -4,6 +4,7 @@ import dev.lakeward.ingest.compat.SqlText;
 import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.position.Facts;
 import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.Primitives;
@@ -16,7 +17,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.StructType;
 
 /** Stops a table at a rule under which new rows would not fit the stored ones: one for its key, or for the name or the form of a column. */
-record SettledRules(TableConfig config, StructType stored, List<String> key) {
+public record SettledRules(TableConfig config, StructType stored, List<String> key) {
     private static final String KEY = "key";
     private static final String RENAME = "rename ";
     private static final String PARSED = "json ";
@@ -37,7 +38,7 @@ record SettledRules(TableConfig config, StructType stored, List<String> key) {
             if (!stored.isEmpty() && !before.getOrDefault(KEY, now.get(KEY)).equals(now.get(KEY))) {
                 throw Failure.fault(
                         "ingest.columns.mask or ingest.columns.set computes the key " + key
-                                + " in another way than it did for the stored rows, so changes would miss them. Nothing was written; restore the rule, or load a new table");
+                                + " in another way than it did for the stored rows, so changes would miss them. Nothing was written; restore the rule, or build the table again, as reload does");
             }
         }
         rules.renames().forEach((field, column) -> {
@@ -56,6 +57,11 @@ record SettledRules(TableConfig config, StructType stored, List<String> key) {
         return now;
     }
 
+    /** Whether two tables have computed their keys by the same rules. */
+    public static boolean computeKeyAlike(Facts.Fields one, Facts.Fields other) {
+        return one.settled().getOrDefault(KEY, "").equals(other.settled().getOrDefault(KEY, ""));
+    }
+
     /** Refuses to parse a field that earlier batches have stored as its text. */
     static void requireNoneStoredAsText(TableConfig config, StructType stored, Map<String, String> before) {
         ColumnRules rules = config.decode().rules().columns();
@@ -68,7 +74,7 @@ record SettledRules(TableConfig config, StructType stored, List<String> key) {
                     && !ColumnPaths.covers(rules.hidden(), column)) {
                 throw Failure.fault(
                         "ingest.columns.json names " + column
-                                + ", which the table stores as text. Nothing was written; remove it from that setting, or load a new table");
+                                + ", which the table stores as text. Nothing was written; remove it from that setting, or build the table again, as reload does");
             }
         }
     }

@@ -55,6 +55,19 @@ public record Accounts(long commits, SortedMap<Integer, Long> from, Account last
             return records - skipped - filtered - deadLetters;
         }
 
+        /** What must be added to the other to give this one. */
+        public Account minus(Account other) {
+            return new Account(
+                    records - other.records,
+                    skipped - other.skipped,
+                    filtered - other.filtered,
+                    deadLetters - other.deadLetters,
+                    rows - other.rows,
+                    deletes - other.deletes,
+                    truncates - other.truncates,
+                    rescued - other.rescued);
+        }
+
         Account plus(Account other) {
             return new Account(
                     records + other.records,

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.sink;
 
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.error.Failure;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,6 +23,22 @@ public interface Rebuilder {
      */
     Alteration planAlteration(TableLayout layout);
 
-    /** @param rows all rows of the table, if they are written again */
+    /**
+     * Begins the write that makes the planned changes.
+     *
+     * @param rows all rows of the table, if they are written again
+     */
     Write beginAltering(TableLayout layout, Optional<Rows> rows);
+
+    /** Refuses a table whose rows cannot all be replaced. */
+    default void requireReplaceable() {}
+
+    /** Begins the write that gives the table these columns, this key and these rows, and what today's settings say of a new table. */
+    Write beginReplacing(TableConfig today, Rows rows);
+
+    /** For a table whose rows another engine has changed since the sink was opened. */
+    static Failure overtaken() {
+        return Failure.outage(
+                "another engine changed the table's rows meanwhile. Nothing was changed; give the command again");
+    }
 }

@@ -39,6 +39,11 @@ public interface Sink extends Rewindable, Alterable, Auditable, AutoCloseable {
     /** The table as it was when the sink was opened. Later commits do not change the answer. */
     TableState state();
 
+    /** The key that the table stores, even if it was opened to be appended to. */
+    default List<String> storedKey() {
+        return state().layout().key();
+    }
+
     /** The folder for Lakeward's own files of this table, such as staged dead letters. */
     default String workFolder() {
         return state().location();

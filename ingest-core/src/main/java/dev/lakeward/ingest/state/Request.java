@@ -24,6 +24,7 @@ public record Request(int version, Kind kind, String table, Map<String, String> 
         REWIND,
         COMPACT,
         ALTER,
+        RELOAD,
         /** Clears the table's doubts. */
         TRUST,
         /** The job ends its step and closes the table, for a command that holds the claim and works in its own process. */

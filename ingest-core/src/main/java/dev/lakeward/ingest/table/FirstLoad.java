@@ -47,16 +47,20 @@ final class FirstLoad {
         boolean isPlaced =
                 config.source().checkpoint() != null || config.source().resetsTableWithRows();
         if (!isPlaced && !config.target().write().looksUpKeys()) {
-            throw Failure.fault(
-                    "the table has no key, so nothing tells a row of its first load from its record in the topic; say where the topic takes over, by --checkpoint "
-                            + config.source().topic()
-                            + ",0:<offset>,... or by auto.offset.reset in the table's own file");
+            throw needsTakeover(config, " or by auto.offset.reset in the table's own file");
         }
         // Nothing tells how old files are, and the changes that they already have do no harm when they come again.
         Position start = isPlaced
                 ? configured
-                : configured.withOffsets(LoadedRows.isLive(config) ? topic.latest() : topic.earliest());
+                : configured.withOffsets(LoadedRows.takesOverAtEnd(config) ? topic.latest() : topic.earliest());
         return start.withLife(start.life().with(Life.Load.before(start.offsets())));
+    }
+
+    static Failure needsTakeover(TableConfig config, String otherWay) {
+        return Failure.fault(
+                "the table has no key, so nothing tells a row of its first load from its record in the topic; say where the topic takes over, by --checkpoint "
+                        + config.source().topic()
+                        + ",0:<offset>,..." + otherWay);
     }
 
     /** The next batch, of at most so many parts. */

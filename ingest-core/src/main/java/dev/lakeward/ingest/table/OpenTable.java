@@ -165,12 +165,12 @@ public final class OpenTable implements AutoCloseable {
     }
 
     /** Whether a table that the pattern found is stored as a log of changes, so that it must be opened again as one. */
-    boolean isStoredAsLog() {
+    public static boolean isStoredAsLog(TableConfig config, Sink sink) {
         // Only a table that merges changes stores their Kafka partitions.
         return config.target().write().logsIfKeyless()
-                && state().layout().key().isEmpty()
-                && Names.indexOf(state().columns(), ChangeColumns.OPERATION) >= 0
-                && Names.indexOf(state().columns(), ChangeColumns.KAFKA_PARTITION) < 0;
+                && sink.storedKey().isEmpty()
+                && Names.indexOf(sink.state().columns(), ChangeColumns.OPERATION) >= 0
+                && Names.indexOf(sink.state().columns(), ChangeColumns.KAFKA_PARTITION) < 0;
     }
 
     /** The paths of the fields that the table's schemas, and the first and last records of its topic, have. */

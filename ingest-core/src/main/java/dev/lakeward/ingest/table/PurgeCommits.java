@@ -30,6 +30,7 @@ public final class PurgeCommits {
         OpenTable table = writer.table();
         Sink sink = table.sink();
         Storage storage = table.context().storage();
+        Draft.removeAll(storage, sink.workFolder());
         if (plan.findsNothing()) {
             plan.eraser().ifPresent(Eraser::forgetUnreadableVersions);
             return;

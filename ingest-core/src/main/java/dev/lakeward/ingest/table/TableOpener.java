@@ -3,6 +3,7 @@ package dev.lakeward.ingest.table;
 import dev.lakeward.ingest.batch.Committer;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.formats.TableFormats;
+import dev.lakeward.ingest.kafka.KafkaCluster;
 import dev.lakeward.ingest.kafka.KafkaClusters;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
@@ -70,6 +71,10 @@ public final class TableOpener implements AutoCloseable {
         return new TableWriter(() -> open(table, Access.WRITE), spark, beforeCommit);
     }
 
+    public KafkaCluster kafkaOf(TableConfig table) {
+        return kafka.of(table.source().kafka());
+    }
+
     /** A routed table's share of ranges that it has passed; empty for any other table. */
     public Optional<Share> passedShare(OpenTable table, Position position, List<OffsetRange> ranges) {
         return table.route()
@@ -88,7 +93,7 @@ public final class TableOpener implements AutoCloseable {
 
     private OpenTable open(TableConfig table, Access access) {
         OpenTable open = openAs(table, access);
-        if (!open.isStoredAsLog()) {
+        if (!OpenTable.isStoredAsLog(open.config(), open.sink())) {
             return open;
         }
         open.close();
@@ -105,7 +110,7 @@ public final class TableOpener implements AutoCloseable {
             TableConfig home = table.routing() == null ? table : table.routing().home();
             Optional<TableRoute> route = routers.open(
                     table, sink.state(), spark.lazySession(home.decode().zone()));
-            return new OpenTable(table, sink, context, kafka.of(table.source().kafka()), schemas, fields, route);
+            return new OpenTable(table, sink, context, kafkaOf(table), schemas, fields, route);
         } catch (RuntimeException e) {
             sink.close();
             throw e;

@@ -38,4 +38,10 @@ record DeltaConfig(
         return new DeltaConfig(
                 newTable, ownKeys, true, namesPath, maintains, emptyPartitionIsNull, maxNewPartitions, true);
     }
+
+    @Override
+    public DeltaConfig asDraft() {
+        return new DeltaConfig(
+                newTable, Set.of(), namesOperation, false, false, emptyPartitionIsNull, maxNewPartitions, true);
+    }
 }

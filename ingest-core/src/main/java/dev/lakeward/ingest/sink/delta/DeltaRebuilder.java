@@ -1,25 +1,35 @@
 package dev.lakeward.ingest.sink.delta;
 
+import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.Rebuilder;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.TableLayout;
 import dev.lakeward.ingest.sink.Write;
+import dev.lakeward.ingest.sink.delta.files.DeltaColumns;
 import dev.lakeward.ingest.sink.delta.log.Definition;
+import dev.lakeward.ingest.sink.delta.log.LogEntry;
+import dev.lakeward.ingest.sink.table.ColumnNames;
+import dev.lakeward.ingest.sink.table.TableKey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** A Delta Lake table has one set of partition columns for all its files, so other partitions take a rewrite. */
-record DeltaRebuilder(DeltaTable table, Blueprint blueprint, Supplier<DeltaWrite> writes) implements Rebuilder {
+/** A Delta Lake table has one set of partition columns for all its files, so other partitions take a rewrite.
+ *
+ * @param opened the version whose rows were read
+ */
+record DeltaRebuilder(DeltaTable table, Blueprint blueprint, long opened, Supplier<DeltaWrite> writes)
+        implements Rebuilder {
     /** On an existing table, these need more work than a new value. */
     private static final Pattern OF_NEW_TABLES =
             Pattern.compile("delta\\.(columnMapping\\..*|enableRowTracking|enableInCommitTimestamps)");
@@ -50,7 +60,41 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, Supplier<DeltaWrite
     public Write beginAltering(TableLayout layout, Optional<Rows> rows) {
         Definition stored = table.definition().orElseThrow();
         rows.ifPresent(all -> new TableRules(stored).requireRemovable("a change of partitions"));
-        return writes.get().replacing(altered(stored, layout), blueprint, rows);
+        return begin().replacing(altered(stored, layout), blueprint, rows);
+    }
+
+    @Override
+    public void requireReplaceable() {
+        table.definition().ifPresent(stored -> {
+            new TableRules(stored).requireRemovable("a reload");
+            settableIn(stored, DeltaConfig.of(blueprint.config()));
+        });
+    }
+
+    @Override
+    public Write beginReplacing(TableConfig config, Rows rows) {
+        Blueprint today =
+                new Blueprint(config, ColumnNames.of(config, Set.of()), blueprint.context(), blueprint.root());
+        Definition next = table.definition()
+                .map(stored -> {
+                    Map<String, String> kept = new HashMap<>(stored.properties());
+                    kept.remove(TableKey.PROPERTY);
+                    StructType schema = (StructType) DeltaColumns.plain(
+                            today.names().inTable(rows.layout().columns()));
+                    return today.fitting(Optional.of(withSettings(stored, schema, kept, today)), rows.layout());
+                })
+                .orElseGet(() -> today.fitting(Optional.empty(), rows.layout()));
+        return begin().replacing(next, today, Optional.of(rows));
+    }
+
+    private DeltaWrite begin() {
+        DeltaWrite write = writes.get();
+        for (long version = opened + 1; version <= table.log().version(); version++) {
+            if (table.log().entry(version).map(LogEntry::changesRows).orElse(true)) {
+                throw Rebuilder.overtaken();
+            }
+        }
+        return write;
     }
 
     private Definition altered(Definition stored, TableLayout layout) {
@@ -62,14 +106,7 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, Supplier<DeltaWrite
     private static Definition withSettings(
             Definition stored, StructType schema, Map<String, String> kept, Blueprint today) {
         Map<String, String> properties = new HashMap<>(kept);
-        DeltaConfig.of(today.config()).newTable().forEach((key, value) -> {
-            if (OF_NEW_TABLES.matcher(key).matches() && !value.equalsIgnoreCase(kept.get(key))) {
-                throw Failure.fault(
-                        key
-                                + " cannot be changed in an existing table by Lakeward. Nothing was changed; set it by ALTER TABLE in another engine, or remove the setting");
-            }
-            properties.put(key, value);
-        });
+        properties.putAll(settableIn(stored, DeltaConfig.of(today.config())));
         List<String> partitions = today.partitionsIn(schema);
         if (!partitions.isEmpty() && stored.supports("clustering")) {
             throw Failure.fault(
@@ -85,5 +122,21 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, Supplier<DeltaWrite
         new TableRules(next)
                 .requireWritable(today.root(), today.config().target().write());
         return next;
+    }
+
+    /** What the common file says of new tables alone is left out. */
+    private static Map<String, String> settableIn(Definition stored, DeltaConfig settings) {
+        Map<String, String> settable = new HashMap<>();
+        settings.newTable().forEach((key, value) -> {
+            if (!OF_NEW_TABLES.matcher(key).matches()) {
+                settable.put(key, value);
+            } else if (settings.ownKeys().contains(key)
+                    && !value.equalsIgnoreCase(stored.properties().get(key))) {
+                throw Failure.fault(
+                        "Lakeward cannot change " + key
+                                + " in an existing table. Nothing was changed; set it by ALTER TABLE in another engine, or remove the setting");
+            }
+        });
+        return settable;
     }
 }

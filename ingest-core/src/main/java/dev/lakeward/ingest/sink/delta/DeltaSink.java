@@ -104,6 +104,11 @@ final class DeltaSink extends FileSink {
     }
 
     @Override
+    public List<String> storedKey() {
+        return table.definition().map(blueprint::storedKey).orElse(List.of());
+    }
+
+    @Override
     public Optional<Position> undonePosition() {
         return Optional.ofNullable(opened.commit())
                 .filter(unused -> opened.isUndone())
@@ -172,7 +177,7 @@ final class DeltaSink extends FileSink {
 
     @Override
     public Optional<Rebuilder> rebuilder() {
-        return Optional.of(new DeltaRebuilder(table, blueprint, () -> {
+        return Optional.of(new DeltaRebuilder(table, blueprint, opened.version(), () -> {
             table.requireUnchanged();
             return new DeltaWrite(table, blueprint, registration, PartitionLimit.none());
         }));
@@ -252,7 +257,7 @@ final class DeltaSink extends FileSink {
             if (!before.equals(after) && !hasMoreDigits(before, after)) {
                 throw Failure.fault("the column " + name + " is part of the table's key, so it cannot change from "
                         + before.catalogString() + " to " + after.catalogString()
-                        + "; convert the new values by ingest.columns.set, or load a new table");
+                        + "; convert the new values by ingest.columns.set, or run reload");
             }
         }
     }

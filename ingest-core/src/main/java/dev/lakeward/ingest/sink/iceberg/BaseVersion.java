@@ -58,6 +58,16 @@ final class BaseVersion {
         }
     }
 
+    /** Iceberg lets a replacement follow any version at all. This one follows only this very version. */
+    Transaction newReplacement(NewTable next) {
+        return Transactions.replaceTableTransaction(
+                live.name(),
+                new Unchanged(live.operations(), metadata.metadataFileLocation()),
+                metadata.buildReplacement(
+                        next.schema(), next.spec(), next.order(), metadata.location(), next.properties()),
+                live.reporter());
+    }
+
     /** Throws {@link Write.Conflict} if the table can no longer take this version's files. */
     void requireStillFollowed() {
         newTransaction();
@@ -98,6 +108,20 @@ final class BaseVersion {
         @Override
         public void commit(TableMetadata base, TableMetadata next) {
             version.requireFollowedBy(base);
+            plain.commit(base, next);
+        }
+    }
+
+    private record Unchanged(TableOperations plain, String metadataFile) implements ForwardingOperations {
+        @Override
+        public TableMetadata refresh() {
+            return plain.refresh();
+        }
+
+        @Override
+        public void commit(TableMetadata base, TableMetadata next) {
+            ValidationException.check(
+                    base != null && metadataFile.equals(base.metadataFileLocation()), "it has a later version");
             plain.commit(base, next);
         }
     }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +66,26 @@ record IcebergConfig(
                 location,
                 hasIdentifierFields,
                 maintains,
+                snapshots,
+                maxNewPartitions,
+                true);
+    }
+
+    @Override
+    public IcebergConfig asDraft() {
+        SortedMap<String, String> inOwnFolder = new TreeMap<>(newTable);
+        inOwnFolder.keySet().removeIf(key -> key.matches("write\\.(.*[.-])?(path|location-provider\\.impl)"));
+        return new IcebergConfig(
+                new TreeMap<>(),
+                inOwnFolder,
+                files,
+                Set.of(),
+                List.of(),
+                hiveLocks,
+                namesOperation,
+                null,
+                hasIdentifierFields,
+                false,
                 snapshots,
                 maxNewPartitions,
                 true);

@@ -1,5 +1,6 @@
 package dev.lakeward.ingest.sink.iceberg;
 
+import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.sink.Rebuilder;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.TableLayout;
@@ -11,20 +12,31 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.ReplaceSortOrder;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SortDirection;
 import org.apache.iceberg.SortField;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
 
-/** Each Iceberg file knows its own partitions and order, so new ones hold for the files to come, and no row is written again. */
-record IcebergRebuilder(OpenedTable opened, TableDefinition definition, Supplier<IcebergWrite> writes)
-        implements Rebuilder {
+/** Each Iceberg file knows its own partitions and order, so new ones hold for the files to come, and no row is written again.
+ *
+ * @param first the snapshot that the sink was opened at
+ */
+record IcebergRebuilder(
+        OpenedTable opened,
+        TableDefinition definition,
+        @Nullable Snapshot first,
+        Supplier<IcebergWrite> writes) implements Rebuilder {
     @Override
     public Alteration planAlteration(TableLayout layout) {
         Table table = opened.table().orElseThrow();
@@ -44,7 +56,25 @@ record IcebergRebuilder(OpenedTable opened, TableDefinition definition, Supplier
 
     @Override
     public Write beginAltering(TableLayout layout, Optional<Rows> rows) {
-        return writes.get().altering(transaction -> alter(transaction, layout), rows);
+        return begin().altering(transaction -> alter(transaction, layout), rows);
+    }
+
+    @Override
+    public Write beginReplacing(TableConfig config, Rows rows) {
+        return begin().replacing(new TableDefinition(config, ReservedNames.namesOf(config, Optional.empty())), rows);
+    }
+
+    private IcebergWrite begin() {
+        IcebergWrite write = writes.get();
+        for (Snapshot later : opened.table().map(SnapshotUtil::currentAncestors).orElse(List.of())) {
+            if (first != null && later.snapshotId() == first.snapshotId()) {
+                break;
+            }
+            if (!StoredCommits.isLakewards(later) && !DataOperations.REPLACE.equals(later.operation())) {
+                throw Rebuilder.overtaken();
+            }
+        }
+        return write;
     }
 
     private void alter(Transaction transaction, TableLayout layout) {
@@ -59,7 +89,12 @@ record IcebergRebuilder(OpenedTable opened, TableDefinition definition, Supplier
         if (hasOtherOrder(table)) {
             ReplaceSortOrder order = transaction.replaceSortOrder();
             for (SortField field : definition.newOrder(table.schema()).fields()) {
-                order.sortBy(table.schema().findColumnName(field.sourceId()), field.direction(), field.nullOrder());
+                String column = table.schema().findColumnName(field.sourceId());
+                if (field.direction() == SortDirection.DESC) {
+                    order.desc(column, field.nullOrder());
+                } else {
+                    order.asc(column, field.nullOrder());
+                }
             }
             order.commit();
         }

@@ -43,6 +43,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** An Iceberg table. Each commit is one snapshot, which holds the position beside the rows. */
 final class IcebergSink extends FileSink {
@@ -52,6 +53,7 @@ final class IcebergSink extends FileSink {
     private final TableDefinition definition;
     private final Maintenance maintenance;
     private final TableState state;
+    private final @Nullable Snapshot firstSnapshot;
     private final PartitionLimit partitionLimit;
     private final List<String> unappliedSettings;
 
@@ -62,6 +64,7 @@ final class IcebergSink extends FileSink {
         this.opened = opened;
         this.partitionLimit = new PartitionLimit(IcebergConfig.of(config).maxNewPartitions());
         Optional<Table> table = opened.table();
+        this.firstSnapshot = table.map(Table::currentSnapshot).orElse(null);
         this.definition = new TableDefinition(config, ReservedNames.namesOf(config, table));
         this.unappliedSettings = table.map(found -> Contradictions.refuseOrList(definition, found))
                 .orElse(List.of());
@@ -106,6 +109,13 @@ final class IcebergSink extends FileSink {
     @Override
     public TableState state() {
         return state;
+    }
+
+    @Override
+    public List<String> storedKey() {
+        return opened.table().map(TableDefinition::storedKey).orElse(List.of()).stream()
+                .map(definition.names()::inPipeline)
+                .toList();
     }
 
     @Override
@@ -178,7 +188,7 @@ final class IcebergSink extends FileSink {
 
     @Override
     public Optional<Rebuilder> rebuilder() {
-        return Optional.of(new IcebergRebuilder(opened, definition, () -> {
+        return Optional.of(new IcebergRebuilder(opened, definition, firstSnapshot, () -> {
             opened.requireUnchanged();
             return new IcebergWrite(opened, definition, spark, PartitionLimit.none());
         }));

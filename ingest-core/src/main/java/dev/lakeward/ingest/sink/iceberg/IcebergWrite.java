@@ -49,6 +49,7 @@ final class IcebergWrite extends FileWrite {
     private @Nullable Table listed;
 
     private @Nullable Transaction transaction;
+    private boolean beginsHistory;
     private BiFunction<IcebergChanges, Transaction, SnapshotUpdate<?>> update = IcebergChanges::append;
 
     IcebergWrite(
@@ -66,7 +67,7 @@ final class IcebergWrite extends FileWrite {
 
     @Override
     public void stage(Rows rows) {
-        transaction = version == null ? create(rows.layout()) : version.newTransaction();
+        transaction = version == null ? create(definition, rows.layout()) : version.newTransaction();
         definition.evolve(transaction, rows.layout());
         if (!definition.config().target().write().replacesRows()) {
             append(output(transaction), rows.inFewTasks());
@@ -148,6 +149,20 @@ final class IcebergWrite extends FileWrite {
         return this;
     }
 
+    /** Makes this the write that replaces the table, as REPLACE TABLE does. Its earlier snapshots stay until they expire. */
+    IcebergWrite replacing(TableDefinition today, Rows rows) {
+        transaction = version == null ? create(today, rows.layout()) : Replacement.begin(version, today, rows.layout());
+        beginsHistory = true;
+        today.evolve(transaction, rows.layout());
+        if (rows.layout().key().size() > 1
+                && TableDefinition.hasRequiredKeyPart(transaction.table())
+                && hasNullKeyPart(rows)) {
+            TableDefinition.allowNullKeyParts(transaction);
+        }
+        append(today.outputOf(transaction.table(), opened.folder(), id()), rows.rdd());
+        return this;
+    }
+
     @Override
     public Written commit(Commit commit) {
         IcebergCommit next = new IcebergCommit(commit.position(), id(), commit.letters());
@@ -200,7 +215,7 @@ final class IcebergWrite extends FileWrite {
     private void commit(Transaction open, IcebergCommit next) {
         try {
             SnapshotUpdate<?> snapshot = update.apply(new IcebergChanges(changes()), open);
-            StoredCommits.fence(snapshot, opened.position(), base);
+            StoredCommits.fence(snapshot, opened.position(), beginsHistory ? null : base);
             StoredCommits.commit(open, snapshot, next);
             open.commitTransaction();
             opened.evolved(open.table());
@@ -233,9 +248,9 @@ final class IcebergWrite extends FileWrite {
         return requireNonNull(version).newTransaction();
     }
 
-    private Transaction create(TableLayout layout) {
+    private Transaction create(TableDefinition wanted, TableLayout layout) {
         try {
-            Transaction creation = opened.home().create(definition.newTable(layout));
+            Transaction creation = opened.home().create(wanted.newTable(layout));
             TableDefinition.completeCreation(creation);
             return creation;
         } catch (AlreadyExistsException e) {

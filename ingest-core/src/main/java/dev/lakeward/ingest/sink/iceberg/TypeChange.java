@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TypeChange {
     /** The ids of the columns that were replaced so. */
-    private static final String REPLACED_IDS = "lakeward.retyped-ids";
+    static final String REPLACED_IDS = "lakeward.retyped-ids";
 
     private final Table table;
     private final Schema schema;
@@ -132,8 +132,7 @@ final class TypeChange {
         }
         if (stored.isMapType() && wanted instanceof MapType map) {
             if (!isSame(stored.asMapType().keyType(), map.keyType())) {
-                throw Failure.fault(
-                        "the keys of the map " + nameOf(field) + " cannot get another type; load a new table");
+                throw Failure.fault("the keys of the map " + nameOf(field) + " cannot get another type; run reload");
             }
             return changeInPlace(stored.asMapType().fields().get(1), map.valueType());
         }
@@ -171,7 +170,7 @@ final class TypeChange {
         String refusal = ", so it cannot change from "
                 + SparkSchemaUtil.convert(field.type()).catalogString()
                 + " to a type that Iceberg does not promote it to; ";
-        String remedy = "convert the new values by ingest.columns.set, or load a new table";
+        String remedy = "convert the new values by ingest.columns.set, or run reload";
         if (TableDefinition.storedKey(table).contains(name)) {
             throw Failure.fault("the column " + name + " is part of the table's key" + refusal + remedy);
         }

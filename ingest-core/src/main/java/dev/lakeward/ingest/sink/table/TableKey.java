@@ -40,7 +40,7 @@ public record TableKey(TableConfig config) {
         List<String> configured = config.target().write().key();
         if (!storedKey.isEmpty() && !configured.isEmpty() && !Names.areSame(storedKey, configured)) {
             throw Failure.fault("the key is " + String.join(",", configured) + " in the configuration and "
-                    + String.join(",", storedKey) + " in the existing table; change the setting, or load a new table");
+                    + String.join(",", storedKey) + " in the existing table; change the setting, or run reload");
         }
         return new TableLayout(columns, List.of(), storedKey);
     }

@@ -95,7 +95,7 @@ final class MergeStep {
         if (!fit.onlyInKafkaKey().isEmpty()) {
             throw Failure.fault(
                     "the table's key " + layout.key() + " lacks " + fit.onlyInKafkaKey()
-                            + " of the Kafka key, so the versions of several source rows could be mixed. Nothing was written; remove ingest.key, and load a new table");
+                            + " of the Kafka key, so the versions of several source rows could be mixed. Nothing was written; remove ingest.key, and run reload");
         }
         // The changes before a TRUNCATE are versions too, so it must not hide them.
         Rows changes = new MergeStep(workspace.withStored(workspace.stored().where(isCurrent)), position)

@@ -1,0 +1,161 @@
+package dev.lakeward.ingest.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeward.testkit.Records;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** {@code reload} builds a table again with today's settings, or refuses. */
+class ReloadIT {
+    private static final Schema ROW = Records.schema("id int", "name string");
+    private static final List<String> FORMATS = List.of("iceberg", "delta");
+
+    private final Lake lake = new Lake().common("ingest.error.policy=NOOP");
+
+    @AfterEach
+    void mendStorage() {
+        FaultyFileSystem.mend();
+    }
+
+    @Test
+    void aTableGetsAnotherKeyAndMaskAndGoesOnWithoutItsPurgedRows() {
+        tables();
+        FORMATS.forEach(table -> lake.send(table, ROW, 1, "a")
+                .send(table, ROW, 1, "b")
+                .send(table, ROW, 2, "purged")
+                .sendText(table, "bad"));
+        lake.run().succeeds();
+        lake.run("purge", "--where", "id = 2").succeeds();
+
+        tables("ingest.key=id", "ingest.columns.mask=name:upper(name)", "ingest.partition.by=name");
+        FORMATS.forEach(table -> lake.send(table, ROW, 3, "c"));
+        lake.run("reload").succeeds();
+
+        FORMATS.forEach(table -> assertThat(lake.read(table, "id, name")).containsExactlyInAnyOrder("1|B", "3|C"));
+        FORMATS.forEach(table -> assertThat(lake.letters(table, "\"offset\"")).containsExactly("3"));
+        FORMATS.forEach(table -> lake.send(table, ROW, 1, "d"));
+        lake.run().succeeds();
+        FORMATS.forEach(table -> assertThat(lake.read(table, "id, name")).containsExactlyInAnyOrder("1|D", "3|C"));
+        lake.run("audit").succeeds();
+    }
+
+    @Test
+    @Tag("slow")
+    void rowsThatKafkaHasLostRefuseItUntilAFirstLoadHasThem() {
+        lake.table("iceberg", "ingest.format=iceberg", "ingest.key=id")
+                .table("delta", "ingest.format=delta", "ingest.sync=false");
+        FORMATS.forEach(table -> lake.send(table, ROW, 1, "a").send(table, ROW, 2, "b"));
+        lake.run().succeeds();
+        FORMATS.forEach(table -> Stack.BROKER.expire(lake.topic(table), 0, 1));
+
+        lake.run("reload").fails("can give 1 of its rows again", "changed nothing");
+        FORMATS.forEach(table -> assertThat(lake.read(table, "id")).containsExactlyInAnyOrder("1", "2"));
+
+        lake.common(Exports.parquet(lake, "SELECT * FROM VALUES (1, 'a'), (3, 'new') AS t(id, name)", 1));
+        lake.run("reload", "--tables", lake.name("iceberg")).succeeds();
+        lake.run("reload", "--tables", lake.name("delta")).fails("say where the topic takes over");
+        lake.run("reload", "--tables", lake.name("delta"), "--checkpoint", lake.topic("delta") + ",0:1")
+                .succeeds();
+        FORMATS.forEach(
+                table -> assertThat(lake.read(table, "id, name")).containsExactlyInAnyOrder("1|a", "2|b", "3|new"));
+    }
+
+    @Test
+    @Tag("slow")
+    void theSameLoadMayNotUndoAChangeThatKafkaHasLost() {
+        lake.table(
+                "t",
+                "ingest.format=iceberg",
+                "ingest.key=id",
+                Exports.parquet(lake, "SELECT 1 AS id, 'loaded' AS name", 1));
+        lake.send("t", ROW, 1, "changed").send("t", ROW, 2, "b").run().succeeds();
+        lake.run("reload").succeeds();
+        Stack.BROKER.expire(lake.topic("t"), 0, 1);
+
+        lake.run("reload").fails("can give 1 of its rows again");
+
+        assertThat(lake.read("t", "id, name")).containsExactlyInAnyOrder("1|changed", "2|b");
+    }
+
+    @Test
+    @Tag("slow")
+    void aLateRecordMayNotTakeThePlaceOfOneThatKafkaHasLost() {
+        lake.table("t", "ingest.format=iceberg", "ingest.key=id", "ingest.source.ordering.field=name");
+        lake.send("t", ROW, 1, "z").send("t", ROW, 1, "late").run().succeeds();
+        Stack.BROKER.expire(lake.topic("t"), 0, 1);
+
+        lake.run("reload").fails("can give 1 of its rows again");
+    }
+
+    @Test
+    @Tag("slow")
+    void aRowOfAnotherProgramRefusesIt() {
+        lake.table("plain", "ingest.format=iceberg")
+                .table("keyed", "ingest.format=iceberg", "ingest.key=id")
+                .table("hive");
+        List.of("plain", "keyed", "hive").forEach(table -> lake.send(table, ROW, 1, "a"));
+        lake.send("keyed", ROW, 7, "purged").run().succeeds();
+        lake.run("purge", "--where", "id = 7").succeeds();
+        List.of("plain", "keyed")
+                .forEach(table -> IcebergTables.HIVE.sql(lake, "INSERT INTO <db>." + table + " VALUES (2, 'theirs')"));
+
+        Outcome outcome = lake.run("reload").fails("reload is not built for");
+
+        assertThat(StringUtils.countMatches(outcome.out(), "another program has added rows"))
+                .isEqualTo(2);
+    }
+
+    @Test
+    @Tag("slow")
+    void aRoutedTableIsReloadedWithItsShareAlone() {
+        lake.table(
+                "all",
+                "ingest.format=iceberg",
+                "ingest.route.by=name",
+                "ingest.route.table=" + lake.name("of_") + "{value}");
+        lake.send("all", ROW, 1, "a")
+                .send("all", ROW, 2, "b")
+                .send("all", ROW, 3, "a")
+                .send("all", ROW, 4, "a")
+                .run()
+                .succeeds();
+        lake.run("purge", "--where", "id = 3").succeeds();
+
+        lake.run("reload", "--tables", lake.name("of_a")).succeeds();
+        lake.send("all", ROW, 5, "a").run().succeeds();
+
+        assertThat(lake.read("of_a", "id")).containsExactlyInAnyOrder("1", "4", "5");
+        assertThat(lake.read("of_b", "id")).containsExactly("2");
+    }
+
+    @Test
+    @Tag("slow")
+    void aReloadThatDiesLeavesTheOldRows() {
+        lake.common("ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"), "ingest.single.writer=true")
+                .table("delta", "ingest.format=delta", "ingest.sync=false", "ingest.key=id")
+                .send("delta", ROW, 1, "a")
+                .run()
+                .succeeds();
+        lake.common("ingest.columns.mask=name:upper(name)");
+        FaultyFileSystem.dieAt((change, path) -> path.toString().contains("/delta/_delta_log/"));
+        lake.run("reload").fails();
+        FaultyFileSystem.mend();
+        assertThat(lake.read("delta", "name")).containsExactly("a");
+
+        lake.run("reload").succeeds();
+
+        assertThat(lake.read("delta", "name")).containsExactly("A");
+        assertThat(lake.path("delta").resolve("_ingest/reload")).doesNotExist();
+    }
+
+    private void tables(String... settings) {
+        lake.table("iceberg", ArrayUtils.addAll(settings, "ingest.format=iceberg"))
+                .table("delta", ArrayUtils.addAll(settings, "ingest.format=delta", "ingest.sync=false"));
+    }
+}
