@@ -99,6 +99,7 @@ final class Arguments {
         }
         requireCommand("json", command, "", Command.STATUS, Command.HISTORY, Command.AUDIT, Command.PURGE);
         requireCommand("limit", command, "; --source-limit sizes a batch", Command.PREVIEW, Command.HISTORY);
+        requireCommand("source", command, "", Command.AUDIT);
         requireCommand("strict", command, "", Command.STATUS);
         requireCommand("all", command, "", Command.CHECK);
         requireCommand(Request.TO, command, "", Command.REWIND);

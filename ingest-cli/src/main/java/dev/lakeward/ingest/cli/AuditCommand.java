@@ -19,9 +19,10 @@ final class AuditCommand {
     private final PrintStream out;
     private final List<TableAnswer<AuditReport>> tables;
 
-    AuditCommand(Services services, PrintStream out) {
+    AuditCommand(Services services, PrintStream out, boolean readsSource) {
         this.out = out;
-        this.tables = TableAnswer.ofAll(services.job().tables(), services.auditor()::audit);
+        this.tables = TableAnswer.ofAll(
+                services.job().tables(), readsSource ? services.sourceAuditor()::audit : services.auditor()::audit);
     }
 
     /** Whether every table could be audited, and none differs. */

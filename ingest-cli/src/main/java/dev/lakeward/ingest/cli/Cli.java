@@ -165,7 +165,7 @@ final class Cli {
     }
 
     private boolean audit(Services services, Arguments arguments) {
-        AuditCommand audit = new AuditCommand(services, out);
+        AuditCommand audit = new AuditCommand(services, out, arguments.has("source"));
         if (arguments.has("json")) {
             audit.printJson();
         } else {

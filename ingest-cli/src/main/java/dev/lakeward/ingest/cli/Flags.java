@@ -80,6 +80,7 @@ final class Flags {
                         "N",
                         "How many rows preview shows, 10 by default; or how many of the latest commits history shows."),
                 withoutValue("json", "Makes status, history, audit or purge print a JSON array."),
+                withoutValue("source", "Makes audit also compare each table with the source of its first load."),
                 withoutValue("strict", "Makes status exit 1 if a table is in trouble or its job is down."),
                 withoutValue("verbose", "Log stack traces, and the warnings of Spark, Kafka and Hudi."),
                 withoutValue("version", "Print the version."),

@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.audit;
 
 import java.util.List;
+import org.apache.commons.collections4.ListUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,5 +47,23 @@ public record AuditReport(
                 ? List.of("the table has no position, so nothing tells which records it should have")
                 : List.of();
         return new AuditReport(hasData ? Result.PARTIAL : Result.OK, null, 0, 0, 0, 0, 0, 0, List.of(), notProved);
+    }
+
+    /** This report of a table against its source, with what differs from its topic too. */
+    public AuditReport and(AuditReport ofTopic) {
+        if (ofTopic.result() != Result.DIFFERS) {
+            return this;
+        }
+        return new AuditReport(
+                Result.DIFFERS,
+                position,
+                records,
+                rows,
+                Math.min(proved, ofTopic.proved()),
+                Math.max(missing, ofTopic.missing()),
+                Math.max(extra, ofTopic.extra()),
+                Math.max(changed, ofTopic.changed()),
+                ListUtils.union(differences, ofTopic.differences()),
+                notProved);
     }
 }

@@ -120,15 +120,20 @@ public final class TableAudit {
         return Math.min(MOST_TASKS, Datasets.tasksFor(spark, digests));
     }
 
-    private Comparison comparison(DueRows.Due due) {
+    /** A table's rows in the {@link RowLayout} of these columns. */
+    static JavaRDD<InternalRow> inColumns(Dataset<Row> stored, StructType columns, TableConfig config) {
         StructType from = stored.schema();
-        StructType to = RowLayout.schemaOf(due.rows().layout().columns());
+        StructType to = RowLayout.schemaOf(columns);
         SchemaConverter converter = new SchemaConverter(config.decode().zone(), false);
-        JavaRDD<InternalRow> converted = Datasets.rows(stored).mapPartitions(rows -> {
+        return Datasets.rows(stored).mapPartitions(rows -> {
             UnaryOperator<Object[]> convert = converter.rows(from, to, Defaults.NONE, 0);
             return IteratorUtils.transformedIterator(
                     rows, row -> new GenericInternalRow(convert.apply(SchemaConverter.cells(row, from))));
         });
+    }
+
+    private Comparison comparison(DueRows.Due due) {
+        JavaRDD<InternalRow> converted = inColumns(stored, due.rows().layout().columns(), config);
         ComparedColumns columns = new ComparedColumns(config, sink, rules, due);
         return new Comparison(
                 columns.digester(),

@@ -110,7 +110,7 @@ public final class Commands {
             case RELOAD -> new Reload(tables, storage, table).run(beforeCommit);
             case ALTER -> new Alter(tables, storage).run(table, beforeCommit);
             case YIELD -> throw new IllegalArgumentException("yielding takes no claim");
-            case TRUST -> trust(table, beforeCommit);
+            case TRUST -> trust(table, request, beforeCommit);
         };
     }
 
@@ -133,9 +133,11 @@ public final class Commands {
         }
     }
 
-    private Reply trust(TableConfig table, Runnable beforeCommit) {
+    private Reply trust(TableConfig table, Request request, Runnable beforeCommit) {
+        String only = request.options().get(Request.DOUBTS);
         try (TableWriter writer = tables.write(table, beforeCommit)) {
-            return Reply.done("cleared " + writer.clearDoubts() + " doubts");
+            return Reply.done(
+                    "cleared " + writer.clearDoubts(doubt -> only == null || only.contains(doubt)) + " doubts");
         }
     }
 

@@ -4,6 +4,7 @@ import dev.lakeward.ingest.command.Auditor;
 import dev.lakeward.ingest.command.Commands;
 import dev.lakeward.ingest.command.Inspector;
 import dev.lakeward.ingest.command.LetterCauses;
+import dev.lakeward.ingest.command.SourceAuditor;
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.Invocation;
 import dev.lakeward.ingest.config.JobConfig;
@@ -142,6 +143,10 @@ public final class Services implements AutoCloseable {
 
     public Auditor auditor() {
         return new Auditor(tables, storage);
+    }
+
+    public SourceAuditor sourceAuditor() {
+        return new SourceAuditor(tables, storage);
     }
 
     public HealthReader healthReader() {

@@ -15,6 +15,9 @@ public record Request(int version, Kind kind, String table, Map<String, String> 
     /** The option that makes a rewind or an alter only say what it would do. */
     public static final String DRY_RUN = "dry-run";
 
+    /** The option that lists the only doubts to be cleared, one on a line. */
+    public static final String DOUBTS = "doubts";
+
     static final int VERSION = 1;
 
     public enum Kind {

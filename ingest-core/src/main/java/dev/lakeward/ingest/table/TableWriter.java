@@ -34,6 +34,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.lang3.ObjectUtils;
@@ -268,16 +269,15 @@ public final class TableWriter implements AutoCloseable {
         table.guard().record(position);
     }
 
-    /** Returns how many there were. */
-    public int clearDoubts() {
+    /** Returns how many were cleared. */
+    public int clearDoubts(Predicate<String> isSettled) {
         Position stored = table.state().position();
-        if (stored == null || stored.facts().doubts().isEmpty()) {
-            return 0;
+        List<String> doubts = stored == null ? List.of() : stored.facts().doubts();
+        List<String> left = doubts.stream().filter(isSettled.negate()).toList();
+        if (stored != null && left.size() < doubts.size()) {
+            change(committer -> committer.moveTo(stored.withFacts(stored.facts().withDoubts(left))));
         }
-        beforeCommit.run();
-        position = table.committer().moveTo(stored.withFacts(stored.facts().withDoubts(List.of())));
-        table.guard().record(position);
-        return stored.facts().doubts().size();
+        return doubts.size() - left.size();
     }
 
     /** Takes one step of the table's upkeep, and returns whether there is more to do. A failure costs no data, so it is only told. */
