@@ -45,6 +45,12 @@
       <artifactId>${iceberg.runtime}</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.13</version>
+      <scope>test</scope>
+    </dependency>
     <!-- HDFS and YARN, which call Bouncy Castle, JAXB and JUnit 4 themselves. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -51,6 +51,10 @@ public abstract class SourceDatabase implements AutoCloseable {
     @Override
     public abstract void close();
 
+    public String jdbcUrl() {
+        return url;
+    }
+
     public Connection connect() throws SQLException {
         return driver.connect(url, new Properties());
     }
