@@ -13,6 +13,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.commons.collections4.SetUtils;
 import org.apache.commons.lang3.StringUtils;
 
 /** Purges the chosen tables, once the condition has been seen to fit them all, and prints the receipt. */
@@ -39,20 +42,20 @@ record PurgeCommand(Services services, PrintStream out, String condition, boolea
 
     /** A routed table, or one with no rows yet, may lack a column that another chosen table has. If none has it, its name is wrong. */
     private static List<TableAnswer<Receipt>> withoutUnknownColumns(List<TableAnswer<Receipt>> previews) {
-        if (previews.stream()
-                .anyMatch(table -> table.value()
-                        .filter(receipt -> receipt.lackedColumns().isEmpty())
-                        .isPresent())) {
+        Set<String> unknown = previews.stream()
+                .flatMap(table -> table.value().stream())
+                .map(receipt -> Set.copyOf(receipt.lackedColumns()))
+                .reduce((some, others) -> SetUtils.intersection(some, others).toSet())
+                .orElse(Set.of());
+        if (unknown.isEmpty()) {
             return previews;
         }
+        List<String> problem = List.of("it has no column " + String.join(", ", new TreeSet<>(unknown))
+                + ", and neither has another chosen table; correct the condition");
         return previews.stream()
-                .map(table -> table.value()
-                        .map(receipt -> new TableAnswer<Receipt>(
-                                table.setup(),
-                                Optional.empty(),
-                                List.of("it has no column " + String.join(", ", receipt.lackedColumns())
-                                        + ", and no chosen table has all that --where reads; correct the condition")))
-                        .orElse(table))
+                .map(table -> table.value().isEmpty()
+                        ? table
+                        : new TableAnswer<Receipt>(table.setup(), Optional.empty(), problem))
                 .toList();
     }
 

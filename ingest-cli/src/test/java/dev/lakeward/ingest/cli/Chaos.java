@@ -29,6 +29,9 @@ final class Chaos implements AutoCloseable {
         REWIND,
         REPLAY,
         COMPACT,
+        PURGE,
+        RELOAD,
+        ALTER,
         ENGINE_COMPACTS,
         ENGINE_EXPIRES,
         ENGINE_ALTERS,
@@ -74,7 +77,8 @@ final class Chaos implements AutoCloseable {
     private static boolean canSuffer(ChaosTable table, Fault fault) {
         return switch (fault) {
             case TOPIC_JOINS -> table.mayHaveMoreTopics();
-            case ENGINE_COMPACTS, ENGINE_EXPIRES, ENGINE_ALTERS, ENGINE_OVERTAKES ->
+            case PURGE -> table.mayBePurged();
+            case RELOAD, ALTER, ENGINE_COMPACTS, ENGINE_EXPIRES, ENGINE_ALTERS, ENGINE_OVERTAKES ->
                 table.isIceberg() || table.isDelta();
             default -> true;
         };
@@ -111,6 +115,12 @@ final class Chaos implements AutoCloseable {
                         Instant.now().minusSeconds(1 + dice.nextInt(30)).toString());
             case REPLAY -> command(name, "replay");
             case COMPACT -> command(name, "compact");
+            case PURGE -> command(table.name, "purge", "--where", "id = " + table.forgetOldestRow());
+            case RELOAD -> command(name, "reload");
+            case ALTER -> {
+                table.changeProperty();
+                table.names().forEach(each -> command(each, "alter"));
+            }
             case ENGINE_COMPACTS -> engine.compact();
             case ENGINE_EXPIRES -> engine.expire();
             case ENGINE_ALTERS -> engine.alter();
@@ -122,7 +132,9 @@ final class Chaos implements AutoCloseable {
         awaitRecords(dice.nextInt(150));
         // Under the default policy, a long outage makes a table fail until it is over.
         assertThat(job.err().lines())
-                .noneMatch(line -> line.contains(" ERROR ") && !line.contains("has failed, and is tried every"));
+                .noneMatch(line -> line.contains(" ERROR ")
+                        && !line.contains("has failed, and is tried every")
+                        && !line.contains("run alter"));
         job.close();
     }
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -44,11 +45,16 @@ final class ChaosTable {
     /** Two of the three parts get a table of their own. A row moves between them when its part changes. */
     static final String ROUTING = "ingest.route.by=nullif(part, 'p2')";
 
+    /** A first load of rows that no record changes, of which retention removes every second. */
+    static final String LOADING = "ingest.retention=30d\ningest.retention.time=at";
+
     private static final int KEYS = 40;
+    private static final int LOADED_KEYS = 200;
 
     final String name;
     private final Lake lake;
     private final Kind kind;
+    private final String firstLoad;
     private final @Nullable Changes changes;
     private final Map<Integer, String> rows = new HashMap<>();
 
@@ -61,6 +67,7 @@ final class ChaosTable {
     private final List<String> topics = new CopyOnWriteArrayList<>();
 
     private long lastTimestamp;
+    private int alterations;
     private @Nullable Runnable sendLastAgain;
 
     ChaosTable(Lake lake, String name, Kind kind) {
@@ -68,6 +75,16 @@ final class ChaosTable {
         this.name = name;
         this.kind = kind;
         topics.add(name);
+        this.firstLoad = kind.has(LOADING)
+                ? Exports.parquet(
+                        lake,
+                        "SELECT int(id) AS id, 'p0' AS part, 'loaded' AS f0, now() - make_interval(0, 0, 0, id % 2 * 60) AS at FROM range("
+                                + KEYS + ", " + LOADED_KEYS + ")",
+                        8)
+                : "";
+        IntStream.range(KEYS, firstLoad.isEmpty() ? 0 : LOADED_KEYS)
+                .filter(id -> id % 2 == 0)
+                .forEach(id -> rows.put(id, id + "|p0|loaded"));
         lake.partitions(name, 2).table(name, settings(topics));
         if (kind.source() == Source.CHANGES) {
             changes = new Changes(lake, name, fields(1));
@@ -102,8 +119,25 @@ final class ChaosTable {
         topics.add(topic);
     }
 
+    /** No later record has the id of an event, so it is plain what a purge leaves. */
+    boolean mayBePurged() {
+        return kind.source() == Source.EVENTS && !kind.has("hudi");
+    }
+
+    /** Returns its id. */
+    synchronized int forgetOldestRow() {
+        int id = Collections.min(rows.keySet());
+        rows.remove(id);
+        return id;
+    }
+
+    void changeProperty() {
+        alterations++;
+        lake.write(lake.db + "_" + name + "_config.properties", settings(topics));
+    }
+
     /** Sends the record of this number, when the newest schema has so many further fields. */
-    void send(int number, int fields, Random random) {
+    synchronized void send(int number, int fields, Random random) {
         int id = kind.source() == Source.EVENTS ? number : random.nextInt(KEYS);
         String topic = topics.get(random.nextInt(topics.size()));
         int partition = random.nextInt(2);
@@ -167,9 +201,12 @@ final class ChaosTable {
     /** Rows from before a second topic joined do not name their topic. Audit says so, and must prove all else. */
     void assertIsProvedBy(String audit) {
         for (String table : names()) {
-            assertThat(audit).containsPattern("\\." + table + (topics.size() == 1 ? " +ok " : " +(ok|partial) "));
+            assertThat(audit)
+                    .containsPattern(
+                            "\\." + table + (topics.size() == 1 && firstLoad.isEmpty() ? " +ok " : " +(ok|partial) "));
             assertThat(audit.lines().filter(line -> topics.size() > 1 && line.startsWith(lake.name(table) + ": ")))
-                    .allMatch(line -> line.contains("only if NULL may stand for a default, a topic's name"));
+                    .allMatch(line -> line.contains("only if NULL may stand for a default, a topic's name")
+                            || line.contains("began with a first load"));
         }
     }
 
@@ -224,6 +261,8 @@ final class ChaosTable {
         return String.join(
                 "\n",
                 kind.settings(),
+                firstLoad,
+                alterations == 0 ? "" : (isDelta() ? "delta" : "iceberg") + ".table.round=" + alterations,
                 "ingest.topic.merge=" + mayHaveMoreTopics(),
                 kind.takesPoison() ? "ingest.error.policy=NOOP" : "ingest.error.retries=",
                 "ingest.topic=" + names.stream().map(lake::topic).collect(joining(",")));

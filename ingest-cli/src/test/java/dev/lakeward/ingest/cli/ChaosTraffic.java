@@ -34,7 +34,8 @@ final class ChaosTraffic implements AutoCloseable {
             new Kind(Source.EVENTS, true, "ingest.format=parquet\n" + ChaosTable.ROUTING),
             new Kind(Source.CHANGES, false, "ingest.format=iceberg\ningest.source=debezium\n" + ChaosTable.ROUTING),
             new Kind(Source.EVENTS, true, "ingest.format=delta\ningest.kafka.columns=partition,offset"),
-            new Kind(Source.CHANGES, true, "ingest.format=delta\ningest.source=debezium"));
+            new Kind(Source.CHANGES, true, "ingest.format=delta\ningest.source=debezium"),
+            new Kind(Source.KEYED_ROWS, false, "ingest.format=delta\ningest.key=id\n" + ChaosTable.LOADING));
     static final int KINDS_OF_TABLE = KINDS.size();
 
     final Lake lake = new Lake()

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeward.ingest.util.Json;
+import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.DuckDb;
 import dev.lakeward.testkit.Records;
 import dev.lakeward.testkit.Unchecked;
@@ -75,7 +76,10 @@ class PurgeIT {
         lake.send("visits", VISIT, 1, "Smallville", OLD)
                 .send("visits", VISIT, 2, "Rome", "Via Uno")
                 .send("visits", VISIT, 1, "Rome", NEW);
-        lake.sendText("visits", "{'id': 1, 'address': '" + OLD + "', 'cit", "{'id': 11, 'address': 'stays'");
+        lake.sendText(
+                "visits",
+                "{'id': 1, 'address': '" + OLD + "', 'cit",
+                "{'id': 11, 'product': {'id': 1}, 'address': 'stays'");
         lake.run().succeeds();
 
         lake.run("purge", "--where", "id = 1").exits(0, "erased", "Out of Lakeward's reach: Kafka");
@@ -136,22 +140,24 @@ class PurgeIT {
                 "{'type':'visit','who':'ann@example.com','at':'" + OLD + "'}",
                 "{'type':'visit','who':'bo@example.com'}",
                 "{'type':'ping','n':1}",
+                "not JSON, from joann@example.com",
                 "not JSON, from ann@example.com at " + NEW);
         try (Running job = lake.start("--continuous")) {
             job.awaitLog(lake.name("events_visit") + ": committed 2 rows");
             job.awaitLog(lake.name("events_ping") + ": committed 1 rows");
-            job.awaitLog("set 1 bad records aside");
+            job.awaitLog("set 2 bad records aside");
 
             lake.run("purge", "--tables", lake.name("events"), "--where", "whom = 'ann@example.com'")
                     .fails("no column whom");
-            lake.run("purge", "--tables", lake.name("events"), "--where", "who = 'ann@example.com'")
-                    .succeeds();
+            lake.run("purge", "--tables", lake.name("events"), "--where", "who = 'ann@example.com' OR n = 2")
+                    .exits(0, "it has no column n");
 
             lake.sendText("events", "{'type':'visit','who':'cy@example.com'}");
             job.awaitLog(lake.name("events_visit") + ": committed 1 rows");
             job.stop().succeeds();
         }
-        assertGone(OLD, NEW, "ann@");
+        assertGone(OLD, NEW);
+        assertThat(lake.letters("events", "decode(value)")).containsExactly("not JSON, from joann@example.com");
         assertThat(lake.read("events_visit", "who")).containsExactlyInAnyOrder("bo@example.com", "cy@example.com");
     }
 
@@ -194,6 +200,69 @@ class PurgeIT {
         assertThat(DeltaTables.sql(lake, "SELECT v FROM <t> VERSION AS OF 2")).containsExactly("Bo");
     }
 
+    @Test
+    @Tag("slow")
+    void aRecordThatAlsoGivesOtherRowsIsNotPassedOver() {
+        lake.table(
+                        "t",
+                        "ingest.format=delta",
+                        "ingest.transformer.sql=SELECT id, explode(array(address, city)) AS place FROM <SRC>")
+                .send("t", VISIT, 1, "Rome", OLD)
+                .run()
+                .succeeds();
+        lake.send("t", VISIT, 2, "Pisa", OLD)
+                .run("purge", "--where", "place = '" + OLD + "'")
+                .fails("purge once it has caught up");
+        lake.run().succeeds();
+
+        lake.run("purge", "--where", "place = '" + OLD + "'").succeeds();
+
+        lake.run("rewind", "--to", lake.topic("t") + ",0:0").fails("could bring them back");
+        assertThat(lake.read("t", "place")).containsExactlyInAnyOrder("Rome", "Pisa");
+    }
+
+    @Test
+    @Tag("slow")
+    void recordsFromBeforeATablesStartAndPartitionsOfDeleteFilesAreReachedToo() {
+        lake.table("t", "ingest.format=iceberg", "ingest.sync=true", "ingest.key=id", "ingest.partition.by=city")
+                .send("t", VISIT, 9, "Smallville", OLD);
+        lake.send("t", VISIT, 1, "Smallville", "a")
+                .send("t", VISIT, 2, "Smallville", "b")
+                .send("t", VISIT, 3, "Rome", "c")
+                .send("t", VISIT, 4, "Rome", "d");
+        lake.run("--checkpoint", lake.topic("t") + ",0:1").succeeds();
+        lake.send("t", VISIT, 1, "Smallville", "e")
+                .send("t", VISIT, 3, "Rome", "f")
+                .run()
+                .succeeds();
+
+        lake.run("purge", "--where", "city = 'Smallville'").succeeds();
+
+        assertGone("Smallville");
+        assertThat(lake.read("t", "id, address")).containsExactlyInAnyOrder("3|f", "4|d");
+        lake.run("--checkpoint", lake.topic("t") + ",0:0").succeeds();
+        assertGone(OLD, "Smallville");
+    }
+
+    @Test
+    @Tag("slow")
+    void aJobThatHasTheEmbeddedMetastoreCarriesThePurgeOut() {
+        lake.common("hive.metastore.uris=", "ingest.sync=true")
+                .table("t", "ingest.format=iceberg")
+                .send("t", VISIT, 1, "Rome", OLD)
+                .send("t", VISIT, 2, "Rome", "stays");
+        try (Child job = lake.launch("--continuous")) {
+            job.awaitThat("it commits", () -> job.err().contains(": committed 2 rows"));
+
+            assertThat(lake.launch("purge", "--where", "address = '" + OLD + "'")
+                            .succeed()
+                            .out())
+                    .contains("erased");
+        }
+        assertGone(OLD);
+        assertThat(Bytes.holders(lake, "stays")).isNotEmpty();
+    }
+
     /** Each purge is of another row, and its storage fails for good at another step. */
     @Tag("slow")
     @ParameterizedTest
@@ -215,6 +284,9 @@ class PurgeIT {
             FaultyFileSystem.dieAt((change, path) -> kindOf(change, path).equals(step));
             lake.run("purge", "--where", "id = 1");
             FaultyFileSystem.mend();
+            if (format.equals("iceberg")) {
+                lake.run("purge", "--where", "id = 1", "--dry-run").succeeds();
+            }
             finished += lake.run().succeeds().log().contains("finishes a purge") ? 1 : 0;
             if (Json.read(lake.run("audit", "--json").succeeds().out(), JsonNode.class)
                             .at("/0/rows")

@@ -3,6 +3,7 @@ package dev.lakeward.ingest.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.formats.TableFormats;
 import dev.lakeward.ingest.purge.Receipt;
 import dev.lakeward.ingest.sink.Sink;
@@ -16,6 +17,7 @@ import dev.lakeward.ingest.state.TableMarks;
 import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.ingest.table.TableOpener;
 import dev.lakeward.ingest.table.TableWriter;
+import dev.lakeward.ingest.util.Json;
 import dev.lakeward.ingest.util.Log;
 import java.time.Clock;
 import java.time.Instant;
@@ -73,7 +75,20 @@ public final class Commands {
 
     /** A request would store the condition, and with it the values that are to be erased. So this process does the work, and a job only yields. */
     public Receipt purge(TableConfig table, String condition) {
-        return inJobsStead(table, beforeCommit -> new Purge(tables, storage, condition).run(table, beforeCommit));
+        try {
+            return inJobsStead(table, beforeCommit -> new Purge(tables, storage, condition).run(table, beforeCommit));
+        } catch (Failure e) {
+            if (!e.isOfEmbeddedMetastoreInUse()) {
+                throw e;
+            }
+            // Then only the job can commit. It deletes the request as it takes it.
+            Reply reply = ask(table, Request.of(Request.Kind.PURGE, table.name(), Map.of(Request.WHERE, condition)))
+                    .orElseThrow(() -> e);
+            if (!reply.succeeded()) {
+                throw Failure.fault(reply.message());
+            }
+            return Json.read(reply.message(), Receipt.class);
+        }
     }
 
     private <T> T inJobsStead(TableConfig table, Function<Runnable, T> work) {
@@ -107,6 +122,12 @@ public final class Commands {
             case REPLAY -> new Replay(tables, storage).run(table, beforeCommit);
             case REWIND -> new Rewind(tables).run(table, target(request), beforeCommit);
             case COMPACT -> compact(table);
+            case PURGE ->
+                Reply.done(Json.write(new Purge(
+                                tables,
+                                storage,
+                                requireNonNull(request.options().get(Request.WHERE)))
+                        .run(table, beforeCommit)));
             case RELOAD -> new Reload(tables, storage, table).run(beforeCommit);
             case ALTER -> new Alter(tables, storage).run(table, beforeCommit);
             case YIELD -> throw new IllegalArgumentException("yielding takes no claim");

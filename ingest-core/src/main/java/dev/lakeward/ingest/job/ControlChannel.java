@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -150,8 +151,11 @@ final class ControlChannel {
 
     private CompletableFuture<Reply> carryOut(String requestId) {
         try {
-            return mailbox.request(requestId)
-                    .map(owner::carryOut)
+            Optional<Request> request = mailbox.request(requestId);
+            if (request.filter(asked -> asked.kind() == Request.Kind.PURGE).isPresent()) {
+                mailbox.forget(requestId);
+            }
+            return request.map(owner::carryOut)
                     .orElseGet(() -> CompletableFuture.completedFuture(Reply.failed("the request was taken back")));
         } catch (RuntimeException e) {
             return CompletableFuture.completedFuture(Reply.failed(Failure.of(e).getMessage()));

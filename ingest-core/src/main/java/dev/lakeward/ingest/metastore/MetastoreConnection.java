@@ -156,8 +156,7 @@ final class MetastoreConnection implements AutoCloseable {
             // XSDB6 is Derby's code for a database that another process has open. It has no exception type of its own,
             // and the layers between Derby and Hive's client may pass it on only as text.
             if (ExceptionUtils.getStackTrace(e).contains("XSDB6")) {
-                throw Failure.outage(
-                        "another process has the embedded metastore in ./metastore_db open; stop it, or share one by hive.metastore.uris");
+                throw Failure.embeddedMetastoreInUse();
             }
             throw Failure.outage("cannot " + purpose + " in the metastore (" + config + ")", e);
         }

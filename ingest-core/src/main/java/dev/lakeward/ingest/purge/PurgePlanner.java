@@ -13,6 +13,7 @@ import dev.lakeward.ingest.erased.Identity;
 import dev.lakeward.ingest.erased.Purges;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.mode.WriteModes;
+import dev.lakeward.ingest.position.Coverage;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.schema.ColumnPaths;
@@ -82,8 +83,17 @@ final class PurgePlanner {
                 : Optional.of(table.sink().eraser("a purge"));
         Map<Integer, Long> ends = new HashMap<>(position.offsets());
         ends.putAll(table.topic().latest());
+        // A rewind or a reload may go back to before the table's start.
+        Coverage coverage = position.accounts().coverage();
+        Coverage fromFirstRecord = new Coverage(
+                Coverage.Origin.NOTHING,
+                new TreeMap<>(),
+                coverage.unread().stream().filter(range -> range.from() > 0).toList(),
+                coverage.wentBackFrom(),
+                false);
         this.ranges = Scope.of(
-                        position.withOffsets(ends),
+                        position.withOffsets(ends)
+                                .withAccounts(position.accounts().with(fromFirstRecord)),
                         table.topic(),
                         config.source().offsetReset())
                 .ranges();
@@ -120,16 +130,25 @@ final class PurgePlanner {
         Set<Purges.Place> records =
                 fates.values().stream().flatMap(fate -> fate.records().stream()).collect(toCollection(HashSet::new));
         long liveRows = erased.stream().filter(StoredRow::isLive).count();
-        long readRecords = records.stream().filter(this::isRead).count();
-        boolean forgetsPast =
-                !erased.isEmpty() || readRecords > 0 || !past.unreadable().isEmpty();
+        long readRecords = records.stream()
+                .filter(this::isRead)
+                .filter(place -> !isBeforeStart(place))
+                .count();
+        boolean sharesRecords = spareShared(found, records);
         requireNotHeld(erased);
 
         records.addAll(found.inKafka().bad());
         Map<String, Purges.Place> letters =
                 new LetterSearch(table, spark, position.topics()).find(records, found.test());
         records.addAll(letters.values());
-        boolean isTraced = isTraced(found, liveRows, readRecords);
+        // A write that died may have left files with a record that the table has yet to commit.
+        boolean forgetsPast =
+                !erased.isEmpty() || !records.isEmpty() || !past.unreadable().isEmpty();
+        boolean isTraced = !sharesRecords && isTraced(found, liveRows, readRecords);
+        if (!isTraced && !reached().equals(position.offsets())) {
+            throw Failure.fault(
+                    "some of those rows cannot be traced to their records, which the table has yet to read again after its rewind. Nothing was changed; purge once it has caught up");
+        }
         List<FoundRows> files = filesOf(found.present(), erased);
         return new PurgePlan(
                 eraser,
@@ -206,6 +225,26 @@ final class PurgePlanner {
         return WriteModes.of(config).followsKeys()
                 ? KeyFate.ofVersions(rows, hits, this::isRead)
                 : KeyFate.ofCopies(rows, hits);
+    }
+
+    /** Takes out the records that also give other rows, which must not be lost. Returns whether there are any. */
+    private boolean spareShared(Found found, Set<Purges.Place> records) {
+        Set<Purges.Place> shared = found.inKafka().hits().stream()
+                .filter(RecordSearch.Hit::isShared)
+                .map(hit -> requireNonNull(hit.place()))
+                .filter(records::contains)
+                .collect(toSet());
+        if (!shared.stream().allMatch(this::isRead)) {
+            throw Failure.fault(
+                    "the transformer makes both such rows and others of a record that the table has yet to read. Nothing was changed; purge once it has caught up");
+        }
+        return records.removeAll(shared);
+    }
+
+    private boolean isBeforeStart(Purges.Place place) {
+        return position.accounts().coverage().unread().stream()
+                .anyMatch(range ->
+                        range.partition() == place.partition() && range.from() == 0 && place.offset() < range.until());
     }
 
     private boolean isRead(Purges.Place place) {
@@ -303,6 +342,9 @@ final class PurgePlanner {
                         ColumnPaths.covers(config.decode().rules().columns().masks(), column))
                 .forEach(column -> notes.add(
                         "the column " + column + " is masked, so the condition was tested on its masked values"));
+        if (!condition.lacking().isEmpty()) {
+            notes.add("it has no column " + String.join(", ", condition.lacking()));
+        }
         if (!isTraced) {
             notes.add("some rows could not be traced to their records, so no rewind or reload may go below "
                     + position.withOffsets(reached()));

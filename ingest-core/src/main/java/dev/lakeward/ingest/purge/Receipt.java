@@ -10,7 +10,7 @@ import java.util.List;
  * @param files the table's present data files that are written again or removed
  * @param records the records in Kafka that the table never reads again
  * @param history the earlier versions that expire; empty if none does
- * @param lackedColumns the columns of the condition that the table does not have, so that only its dead letters were tested
+ * @param lackedColumns the columns of the condition that the table does not have
  * @param notes what the user should know of this purge
  * @param outOfReach where the rows may still be
  */

@@ -15,10 +15,13 @@ import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.row.KafkaRecord;
 import dev.lakeward.ingest.row.RowLayout;
+import dev.lakeward.ingest.schema.ColumnPaths;
+import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.util.Json;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -40,9 +43,15 @@ record RecordSearch(AuditedTable table, SparkSession spark, Position position, S
      *
      * @param place null if a transformer has cut the row off from its record
      * @param matches never true of a delete, whose values may be stand-ins
+     * @param isShared whether a transformer has also made a row of the record that is none of those sought
      */
     @SuppressWarnings("ArrayRecordComponent") // Records are told apart by their place.
-    record Hit(Purges.@Nullable Place place, boolean matches, String identity, byte[] key) implements Serializable {}
+    record Hit(Purges.@Nullable Place place, boolean matches, String identity, byte[] key, boolean isShared)
+            implements Serializable {
+        Hit shared() {
+            return new Hit(place, matches, identity, key, true);
+        }
+    }
 
     /** @param bad the records that give no row, and that meet the condition as far as they can be read */
     record Found(List<Hit> hits, Set<Purges.Place> bad) {}
@@ -78,26 +87,51 @@ record RecordSearch(AuditedTable table, SparkSession spark, Position position, S
         boolean areTablesRows = table.config().transformers().isEmpty()
                 || !Sources.of(table.config()).identifiesRowsByKafkaKey();
         RowCondition condition = RowCondition.of(
-                sql, areTablesRows ? columns : new StructType(), table, spark, /* mayLackColumns= */ true);
+                sql,
+                areTablesRows
+                        ? columns
+                        : ColumnPaths.only(columns, List.of(subject.key().fieldNames())),
+                table,
+                spark,
+                /* mayLackColumns= */ true);
         StructType fields = RowLayout.schemaOf(columns);
+        // Under names that no SQL has, the columns that the condition may not read count as lacking.
+        StructType tested = Names.struct(Arrays.stream(fields.fields())
+                .map(field -> areTablesRows || Names.indexOf(subject.key(), field.name()) >= 0
+                        ? field
+                        : Names.field(" " + field.name(), field.dataType()))
+                .toList());
         RowLayout cells = RowLayout.of(columns);
         Subject shared = subject;
         JavaRDD<Hit> hits = Rdds.map(rows.rdd(), some -> {
-            Predicate<InternalRow> test = condition.in(fields);
+            Predicate<InternalRow> test = condition.in(tested);
             Function<InternalRow, String> identityOf = shared.identity().in(fields);
             Function<InternalRow, byte[]> keyOf = shared.keysIn(fields);
             List<Hit> ofTask = new ArrayList<>();
-            some.forEachRemaining(row -> {
+            // The rows of one record follow each other.
+            Purges.Place lastOfOther = null;
+            while (some.hasNext()) {
+                InternalRow row = some.next();
+                Purges.Place place = cells.hasKafkaTime(row)
+                        ? new Purges.Place(cells.partition(row), cells.offset(row), Math.max(-1, cells.kafkaTime(row)))
+                        : null;
                 boolean matches = !cells.removesKey(row) && matches(test, row);
                 if (matches || (!keys.isEmpty() && keys.contains(identityOf.apply(row)))) {
-                    Purges.Place place = cells.hasKafkaTime(row)
-                            ? new Purges.Place(
-                                    cells.partition(row), cells.offset(row), Math.max(-1, cells.kafkaTime(row)))
-                            : null;
-                    ofTask.add(new Hit(place, matches, identityOf.apply(row), keyOf.apply(row)));
+                    ofTask.add(new Hit(
+                            place,
+                            matches,
+                            identityOf.apply(row),
+                            keyOf.apply(row),
+                            place != null && place.equals(lastOfOther)));
                     Subject.requireFew(ofTask.size());
+                } else if (place != null && !cells.removesKey(row)) {
+                    lastOfOther = place;
+                    if (!ofTask.isEmpty()
+                            && place.equals(ofTask.get(ofTask.size() - 1).place())) {
+                        ofTask.add(ofTask.remove(ofTask.size() - 1).shared());
+                    }
                 }
-            });
+            }
             return ofTask.iterator();
         });
         return Findings.collect(hits, hit -> 1);

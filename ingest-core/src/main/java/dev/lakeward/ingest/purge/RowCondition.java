@@ -8,22 +8,27 @@ import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.SchemaEvolution;
 import dev.lakeward.ingest.transform.ComputedColumns;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /**
  * The condition of a purge, resolved against some columns.
  *
- * @param lacking the columns that it reads and that the rows lack. It then holds for none of them.
+ * @param lacking the columns that it reads and that the rows lack. It then holds for a row only if those do not matter, as in one side of an OR.
  * @param texts its text literals
  */
 record RowCondition(ComputedColumns test, List<String> lacking, List<String> texts) implements Serializable {
@@ -60,19 +65,32 @@ record RowCondition(ComputedColumns test, List<String> lacking, List<String> tex
 
     /** The test for one task's rows of these fields, which have the columns in their types. It throws {@link BadValue} where the SQL fails. */
     Predicate<InternalRow> in(StructType fields) {
-        if (!lacking.isEmpty()) {
-            return row -> false;
-        }
         int[] places = Names.places(fields, columns());
         StructField[] inputs = test.inputs().fields();
         UnaryOperator<Object[]> evaluate = test.evaluator();
+        UnaryOperator<Object[]> tryOut = test.lenientEvaluator();
         return row -> {
             Object[] cells = new Object[places.length];
             for (int i = 0; i < places.length; i++) {
-                cells[i] = row.isNullAt(places[i]) ? null : row.get(places[i], inputs[i].dataType());
+                cells[i] = places[i] < 0 || row.isNullAt(places[i]) ? null : row.get(places[i], inputs[i].dataType());
             }
-            return Boolean.TRUE.equals(evaluate.apply(cells)[0]);
+            if (!Boolean.TRUE.equals(evaluate.apply(cells)[0])) {
+                return false;
+            }
+            // A condition such as email IS NULL must not empty the tables that have no such column.
+            IntStream.range(0, places.length)
+                    .filter(i -> places[i] < 0)
+                    .forEach(i -> cells[i] = someValueOf(inputs[i].dataType()));
+            return lacking.isEmpty() || Boolean.TRUE.equals(tryOut.apply(cells)[0]);
         };
+    }
+
+    private static Object someValueOf(DataType type) {
+        return type instanceof StructType struct
+                ? new GenericInternalRow(Arrays.stream(struct.fields())
+                        .map(field -> someValueOf(field.dataType()))
+                        .toArray())
+                : UTF8String.fromString("0");
     }
 
     private static StructType textAt(List<String> path) {

@@ -82,6 +82,11 @@ public final class Mailbox {
         return StateFiles.read(storage, file(id, REQUEST), Request.VERSION, Request.class);
     }
 
+    /** Deletes a request that has been taken, since a purge's has the values that are to be erased. */
+    public void forget(String id) {
+        storage.delete(file(id, REQUEST));
+    }
+
     public void answer(String id, Reply reply) {
         storage.replace(file(id, REPLY), Json.write(reply));
     }

@@ -9,6 +9,9 @@ import java.util.Map;
  * @param options the command's own flags, by their names
  */
 public record Request(int version, Kind kind, String table, Map<String, String> options) {
+    /** The option that has the condition of a purge. */
+    public static final String WHERE = "where";
+
     /** The option that says where a rewind goes. */
     public static final String TO = "to";
 
@@ -26,6 +29,7 @@ public record Request(int version, Kind kind, String table, Map<String, String> 
         REPLAY,
         REWIND,
         COMPACT,
+        PURGE,
         ALTER,
         RELOAD,
         /** Clears the table's doubts. */

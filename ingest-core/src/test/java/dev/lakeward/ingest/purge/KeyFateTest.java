@@ -52,7 +52,7 @@ class KeyFateTest {
 
     private static List<RecordSearch.Hit> records(boolean... matches) {
         return IntStream.range(0, matches.length)
-                .mapToObj(offset -> new RecordSearch.Hit(place(offset), matches[offset], "key", new byte[0]))
+                .mapToObj(offset -> new RecordSearch.Hit(place(offset), matches[offset], "key", new byte[0], false))
                 .toList();
     }
 

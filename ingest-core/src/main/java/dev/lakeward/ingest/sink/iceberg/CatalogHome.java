@@ -114,8 +114,7 @@ final class CatalogHome implements TableHome {
         } catch (RuntimeMetaException e) {
             // XSDB6 is Derby's code for a database that another process has open.
             if (ExceptionUtils.getStackTrace(e).contains("XSDB6")) {
-                throw Failure.outage(
-                        "another process has the embedded metastore in ./metastore_db open; stop it, or share one by hive.metastore.uris");
+                throw Failure.embeddedMetastoreInUse();
             }
             throw e;
         }

@@ -9,6 +9,7 @@ import dev.lakeward.ingest.sink.Eraser;
 import dev.lakeward.ingest.sink.FoundRows;
 import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.iceberg.files.IcebergFiles;
+import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -16,22 +17,30 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.collections4.IterableUtils;
 import org.apache.commons.collections4.SetUtils;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.RewriteManifests;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -77,6 +86,8 @@ record IcebergEraser(OpenedTable opened, TableDefinition definition, Table searc
         Set<String> present = dataFiles(List.of(current)).keySet();
         unreadable.removeAll(present);
         readable.keySet().removeAll(present);
+        // A purge that died may have deleted some.
+        readable.keySet().removeIf(file -> !searched.io().newInputFile(file).exists());
         return new Past(
                 describe(all.stream()
                         .filter(snapshot -> !heldByOthers().containsValue(snapshot))
@@ -96,6 +107,12 @@ record IcebergEraser(OpenedTable opened, TableDefinition definition, Table searc
         Table table = opened.table().orElseThrow();
         IcebergCommit last = opened.last().orElseThrow();
         RewriteManifests rewrite = table.rewriteManifests().clusterBy(file -> 0);
+        for (ManifestFile manifest : table.currentSnapshot().deleteManifests(table.io())) {
+            if (manifest.hasDeletedFiles()) {
+                rewrite.deleteManifest(manifest);
+                withLiveFiles(table, manifest).ifPresent(rewrite::addManifest);
+            }
+        }
         StoredCommits.fence(rewrite, last.position(), table.currentSnapshot());
         StoredCommits.carryOver(rewrite, last);
         rewrite.commit();
@@ -119,6 +136,32 @@ record IcebergEraser(OpenedTable opened, TableDefinition definition, Table searc
         opened.folder().removeEmptyPartitions(table.location());
     }
 
+    /** Iceberg leaves the manifests of delete files as they are, with the partition's values of each that they have lost. */
+    private static Optional<ManifestFile> withLiveFiles(Table table, ManifestFile manifest) {
+        if (!manifest.hasAddedFiles() && !manifest.hasExistingFiles()) {
+            return Optional.empty();
+        }
+        String location = ((BaseTable) table).operations().metadataFileLocation(UUID.randomUUID() + "-m0.avro");
+        ManifestWriter<DeleteFile> copy = ManifestFiles.writeDeleteManifest(
+                TableUtil.formatVersion(table),
+                table.specs().get(manifest.partitionSpecId()),
+                table.io().newOutputFile(location),
+                null);
+        try (copy) {
+            Orphans.forEachFile(
+                    table,
+                    manifest,
+                    file -> copy.existing(
+                            (DeleteFile) file,
+                            manifest.snapshotId(),
+                            file.dataSequenceNumber(),
+                            file.fileSequenceNumber()));
+        } catch (IOException e) {
+            throw Failure.outage("cannot write " + location, e);
+        }
+        return Optional.of(copy.toManifestFile());
+    }
+
     private Map<String, Snapshot> heldByOthers() {
         Map<String, Snapshot> heads = new TreeMap<>();
         searched.refs().forEach((name, ref) -> {
@@ -133,7 +176,11 @@ record IcebergEraser(OpenedTable opened, TableDefinition definition, Table searc
         Map<String, Set<String>> holders = new TreeMap<>();
         heldByOthers().forEach((name, snapshot) -> {
             Set<String> files = new HashSet<>(dataFiles(List.of(snapshot)).keySet());
-            snapshot.removedDataFiles(searched.io()).forEach(file -> files.add(file.location()));
+            SnapshotChanges.builderFor(searched)
+                    .snapshot(snapshot)
+                    .build()
+                    .removedDataFiles()
+                    .forEach(file -> files.add(file.location()));
             holders.put(name, files);
         });
         return holders;
