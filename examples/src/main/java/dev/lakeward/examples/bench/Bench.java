@@ -68,6 +68,8 @@ public final class Bench {
         works.put("changes-uuid", rig -> new BigTables(rig, BigTables.Format.ICEBERG, Shape.CDC_UUID).measure());
         works.put("hudi-changes", rig -> new BigTables(rig, BigTables.Format.HUDI, Shape.CDC).measure());
         works.put("hudi-changes-uuid", rig -> new BigTables(rig, BigTables.Format.HUDI, Shape.CDC_UUID).measure());
+        works.put("first-load", rig -> new TableLife(rig).firstLoad());
+        works.put("life", rig -> new TableLife(rig).tenfold());
         works.put("startup", rig -> new Startup(rig).measure());
         works.put("s3", rig -> new S3Commit(rig).measure());
         works.put("audit", rig -> new AuditTimes(rig).measure());
