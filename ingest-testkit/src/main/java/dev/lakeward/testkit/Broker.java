@@ -66,6 +66,23 @@ public final class Broker implements AutoCloseable {
      * @param fixedTopics the number of partitions of each such topic
      */
     public Broker(Path folder, Map<String, Integer> fixedTopics) {
+        this(folder, fixedTopics, Map.of());
+    }
+
+    /** A broker that gives {@link #USER} only the rights that its access control lists grant. */
+    public static Broker withAuthorizer(Path folder) {
+        return new Broker(
+                folder,
+                Map.of(),
+                Map.of(
+                        "authorizer.class.name",
+                        "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                        "super.users",
+                        "User:ANONYMOUS"));
+    }
+
+    private Broker(Path folder, Map<String, Integer> fixedTopics, Map<String, String> more) {
+        settings.putAll(more);
         int controller = Ports.free();
         Unchecked.run(() -> {
             String text = """

@@ -7,6 +7,7 @@ import dev.lakeward.ingest.util.Secrets;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Prints for each table what was set, what a run would change, and what is wrong. */
 final class CheckCommand {
@@ -32,10 +33,15 @@ final class CheckCommand {
         List<TableAnswer<Inspector.Findings>> tables =
                 TableAnswer.ofAll(services.withComingTables(), services.inspector()::check);
         tables.forEach(this::print);
+        Optional<String> ofGroup = services.problemOfGroup();
+        ofGroup.ifPresent(problem -> out.println("problem: " + Secrets.hide("the job " + problem)));
         long failed =
                 tables.stream().filter(table -> !table.problems().isEmpty()).count();
         if (failed > 0) {
             out.println(failed + " of " + tables.size() + " tables have problems.");
+            return false;
+        }
+        if (ofGroup.isPresent()) {
             return false;
         }
         out.println(tables.size() == 1 ? "The table is ready." : "All " + tables.size() + " tables are ready.");

@@ -167,6 +167,12 @@ final class StatusCommand {
                 .put("table", table.answer().setup().name().toString())
                 .put("state", table.state())
                 .put("since", health.since().map(StatusCommand::time).orElse(null))
+                .put(
+                        "instance",
+                        health.job()
+                                .filter(job -> health.jobLives())
+                                .map(job -> job.process().name())
+                                .orElse(null))
                 .put("jobAlive", health.jobLives())
                 .put(
                         "heartbeat",

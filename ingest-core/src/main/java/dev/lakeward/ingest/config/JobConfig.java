@@ -20,6 +20,7 @@ public record JobConfig(
         Map<String, String> spark,
         Map<String, String> hadoop,
         boolean discoversTopics,
+        ServiceConfig service,
         List<TableSetup> tables,
         List<String> warnings) {
     public JobConfig with(List<TableSetup> otherTables, List<String> otherWarnings) {
@@ -31,6 +32,7 @@ public record JobConfig(
                 spark,
                 hadoop,
                 discoversTopics,
+                service,
                 otherTables,
                 otherWarnings);
     }

@@ -93,4 +93,9 @@ public record TableConfig(
                 life,
                 routing);
     }
+
+    /** The table itself, or the one whose file routes records to it. One process keeps all tables of a home, and fetches their topic once. */
+    public TableName home() {
+        return routing == null ? name : routing.home().name();
+    }
 }

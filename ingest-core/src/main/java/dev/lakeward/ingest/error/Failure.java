@@ -30,6 +30,11 @@ public final class Failure extends RuntimeException {
     /** A Kafka record. Its partition has the number that the table's topics give it. */
     public record Place(int partition, long offset) implements Serializable {}
 
+    private static final String FENCED = "another writer is writing to ";
+
+    private static final String METASTORE_IN_USE =
+            "another process has the embedded metastore in ./metastore_db open; stop it, or share one by hive.metastore.uris";
+
     private final Kind kind;
     private final @Nullable Place place;
 
@@ -67,8 +72,12 @@ public final class Failure extends RuntimeException {
         return new Failure(Kind.OUTAGE, message + ": " + reason(cause), cause);
     }
 
+    public static Failure embeddedMetastoreInUse() {
+        return outage(METASTORE_IN_USE);
+    }
+
     public static Failure fenced(Object location) {
-        return fault("another writer is writing to " + location
+        return fault(FENCED + location
                 + ", so this one is refused. Nothing is lost or repeated; run one job for each table");
     }
 
@@ -168,6 +177,15 @@ public final class Failure extends RuntimeException {
 
     public Optional<Place> place() {
         return Optional.ofNullable(place);
+    }
+
+    /** Whether a table has refused this writer because of another. */
+    public boolean isFenced() {
+        return getMessage().startsWith(FENCED);
+    }
+
+    public boolean isOfEmbeddedMetastoreInUse() {
+        return getMessage().equals(METASTORE_IN_USE);
     }
 
     public Kind kind() {

@@ -42,6 +42,10 @@ final class ControlChannel {
     interface Owner {
         boolean isContinuous();
 
+        default boolean isCutOff() {
+            return false;
+        }
+
         /** How the tables of this folder stand, by their folded names. */
         Map<String, JobRecord.TableNote> notes(StateFolder folder);
 
@@ -116,6 +120,7 @@ final class ControlChannel {
                 System.currentTimeMillis(),
                 intervals.beat().toMillis(),
                 isLast,
+                owner.isCutOff(),
                 owner.notes(records.folder()));
         records.write(record);
         written = record;

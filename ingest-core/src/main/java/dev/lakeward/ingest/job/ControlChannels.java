@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** A job's channels, one for each state folder of its tables. Most jobs have one. */
 final class ControlChannels implements ControlChannel.Owner, AutoCloseable {
@@ -26,6 +27,7 @@ final class ControlChannels implements ControlChannel.Owner, AutoCloseable {
     private final Scheduler scheduler;
     private final Map<TableName, TableSupervisor> tables;
     private final Runnable reloadNow;
+    private final BooleanSupplier isCutOff;
     private final Map<StateFolder, ControlChannel> channels = new ConcurrentHashMap<>();
 
     /** The tables are the job's own, by their folded names. */
@@ -34,7 +36,9 @@ final class ControlChannels implements ControlChannel.Owner, AutoCloseable {
             Storage storage,
             Scheduler scheduler,
             Map<TableName, TableSupervisor> tables,
-            Runnable reloadNow) {
+            Runnable reloadNow,
+            BooleanSupplier isCutOff) {
+        this.isCutOff = isCutOff;
         this.continuous = continuous;
         this.storage = storage;
         this.scheduler = scheduler;
@@ -51,6 +55,11 @@ final class ControlChannels implements ControlChannel.Owner, AutoCloseable {
 
     void markChanged() {
         channels.values().forEach(ControlChannel::markChanged);
+    }
+
+    @Override
+    public boolean isCutOff() {
+        return isCutOff.getAsBoolean();
     }
 
     @Override

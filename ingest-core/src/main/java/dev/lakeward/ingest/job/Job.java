@@ -1,15 +1,16 @@
 package dev.lakeward.ingest.job;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.compat.SparkFolders;
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.JobConfig;
+import dev.lakeward.ingest.config.KafkaConfig;
 import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.group.Membership;
 import dev.lakeward.ingest.kafka.KafkaClusters;
 import dev.lakeward.ingest.monitor.Metrics;
 import dev.lakeward.ingest.monitor.TableReport;
@@ -17,6 +18,7 @@ import dev.lakeward.ingest.monitor.TableReport.State;
 import dev.lakeward.ingest.monitor.TableStats;
 import dev.lakeward.ingest.schedule.ExpiringLock;
 import dev.lakeward.ingest.schedule.JobParts;
+import dev.lakeward.ingest.schedule.Ownership;
 import dev.lakeward.ingest.schedule.TableSupervisor;
 import dev.lakeward.ingest.schedule.Watchdog;
 import dev.lakeward.ingest.schedule.Workers;
@@ -31,7 +33,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.SetUtils;
@@ -52,7 +53,9 @@ public final class Job {
     private final JobParts parts;
     private final Metrics metrics;
     private final ControlChannels channels;
-    private final Map<TableName, TableSupervisor> tables = new ConcurrentSkipListMap<>();
+    private final Optional<Instance> instance;
+    private final Roster roster;
+    private final Map<TableName, TableSupervisor> tables;
     private final CompletableFuture<Boolean> over = new CompletableFuture<>();
 
     /** The warnings of the last reading of the configuration. A warning is logged again only if it had gone away. */
@@ -69,15 +72,30 @@ public final class Job {
             SparkHost spark,
             KafkaClusters kafka,
             TableOpener opener,
-            Storage storage) {
+            Storage storage,
+            Supplier<Optional<KafkaConfig>> kafkaOfGroup) {
         this.initial = initial;
         this.loader = loader;
         this.spark = spark;
         this.kafka = kafka;
         this.workers = new Workers(initial);
         this.watchdog = new Watchdog(workers);
+        this.instance = Optional.ofNullable(initial.service().group())
+                .filter(group -> initial.continuous())
+                .map(group -> new Instance(
+                        new Membership(group, () -> kafkaOfGroup.get().orElse(group.kafka()), this::takeShare)));
+        this.roster = new Roster(new Comings(), workers.clock(), instance.map(Instance::tenure));
+        this.tables = roster.running();
         this.parts = new JobParts(
-                initial.continuous(), storage, kafka, opener, workers, watchdog, tables::size, new ExpiringLock());
+                initial.continuous(),
+                storage,
+                kafka,
+                opener,
+                workers,
+                watchdog,
+                tables::size,
+                new ExpiringLock(),
+                instance.<Ownership>map(own -> own).orElse(Ownership.SOLE));
         this.metrics = new Metrics(spark, kafka);
         this.channels = new ControlChannels(initial.continuous(), storage, workers, tables, this::reloadNow);
     }
@@ -92,6 +110,9 @@ public final class Job {
             spark.prepare();
             CompletableFuture.runAsync(() -> apply(initial), workers.clock()).join();
             spark.whenUp().whenComplete((started, thrown) -> watchSpark(started));
+            // Other instances would give up tables that this one could not write yet.
+            spark.whenUp()
+                    .thenRun(() -> instance.ifPresent(own -> own.membership().join()));
             if (reloads()) {
                 workers.after(
                         initial.reloadInterval(),
@@ -117,14 +138,19 @@ public final class Job {
         List<TableSetup> added = more.get();
         workers.clock().execute(() -> {
             if (!over.isDone()) {
-                start(added);
+                roster.addAll(added);
             }
         });
     }
 
-    private void start(List<TableSetup> setups) {
-        setups.forEach(this::follow);
-        setups.forEach(table -> Optional.ofNullable(table.config()).ifPresent(channels::cover));
+    private void takeShare() {
+        workers.clock().execute(() -> {
+            roster.reconcile();
+            Log.info(
+                    "job",
+                    "has " + tables.size() + " of " + roster.configured().size() + " tables, among "
+                            + instance.orElseThrow().tenure().instances() + " instances");
+        });
     }
 
     private void watchSpark(SparkHost.@Nullable Started started) {
@@ -197,10 +223,8 @@ public final class Job {
                         .flatMap(table -> table.warnings().stream()
                                 .filter(warning -> !job.warnings().contains(warning))
                                 .map(warning -> new Warning(table.name(), warning)))));
-        Set<TableName> wanted =
-                job.tables().stream().map(table -> table.name().folded()).collect(toSet());
-        SetUtils.difference(tables.keySet(), wanted).toSet().forEach(this::remove);
-        start(job.tables());
+        roster.replaceAll(job.tables());
+        job.tables().forEach(table -> Optional.ofNullable(table.config()).ifPresent(channels::cover));
         awaitsEdit = awaitsEdit
                 && tables.values().stream()
                         .allMatch(table ->
@@ -214,42 +238,40 @@ public final class Job {
         SetUtils.difference(warned, before).forEach(warning -> Log.warn(warning.subject(), warning.text()));
     }
 
-    private void follow(TableSetup setup) {
-        TableName name = setup.name().folded();
-        TableSupervisor known = tables.get(name);
-        if (known != null) {
-            known.follow(setup);
-            return;
+    private final class Comings implements Roster.Listener {
+        @Override
+        public TableSupervisor start(TableSetup setup) {
+            TableStats stats = new TableStats(setup.name(), channels::markChanged);
+            metrics.add(setup.name().folded(), stats);
+            // The channel's first record must have the table, which joins the roster after this call.
+            workers.clock().execute(() -> {
+                Optional.ofNullable(setup.config()).ifPresent(channels::cover);
+                channels.markChanged();
+            });
+            return parts.supervise(setup, stats, () -> workers.clock().execute(Job.this::endIfAllOver));
         }
-        TableStats stats = new TableStats(setup.name(), channels::markChanged);
-        tables.put(name, parts.supervise(setup, stats, () -> workers.clock().execute(this::endIfAllOver)));
-        metrics.add(name, stats);
-        channels.markChanged();
-    }
 
-    private void remove(TableName name) {
-        TableSupervisor table = requireNonNull(tables.remove(name));
-        table.stop().thenRun(() -> Log.info(table.stats().name(), "is no longer configured, and has stopped"));
-        awaitsEdit = true;
-        metrics.remove(name);
-        channels.markChanged();
+        @Override
+        public void removed(TableName table) {
+            awaitsEdit = true;
+            metrics.remove(table);
+            channels.markChanged();
+        }
     }
 
     private void endIfAllOver() {
         boolean awaitsTopics = initial.continuous() && initial.discoversTopics();
-        if (!awaitsTopics && !awaitsEdit && tables.values().stream().allMatch(TableSupervisor::isOver)) {
+        if (!awaitsTopics
+                && !awaitsEdit
+                && instance.isEmpty()
+                && tables.values().stream().allMatch(TableSupervisor::isOver)) {
             stop();
         }
     }
 
     private void shutDown() {
-        CompletableFuture.supplyAsync(
-                        () -> tables.values().stream()
-                                .map(TableSupervisor::stop)
-                                .toList(),
-                        workers.clock())
-                .join()
-                .forEach(CompletableFuture::join);
+        CompletableFuture.supplyAsync(roster::close, workers.clock()).join().forEach(CompletableFuture::join);
+        instance.ifPresent(Instance::close);
         if (!initial.continuous()) {
             tables.values().stream()
                     .map(TableSupervisor::stats)

@@ -13,6 +13,8 @@ import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.config.load.ConfigLoader;
 import dev.lakeward.ingest.config.load.Reloads;
+import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.kafka.GroupClients;
 import dev.lakeward.ingest.kafka.KafkaClusters;
 import dev.lakeward.ingest.monitor.HealthReader;
 import dev.lakeward.ingest.route.Routers;
@@ -132,9 +134,20 @@ public final class Services implements AutoCloseable {
 
     public Job newJob() {
         GoneTopics goneTopics = new GoneTopics(job, kafka);
-        Job made = new Job(job, () -> goneTopics.apply(reloads.next()), spark, kafka, tables, storage);
+        Job made = new Job(
+                job, () -> goneTopics.apply(reloads.next()), spark, kafka, tables, storage, reloads::kafkaOfGroup);
         running = made;
         return made;
+    }
+
+    /** Why the job could not join its group of instances; empty if it could, or has none. */
+    public Optional<String> problemOfGroup() {
+        try {
+            Optional.ofNullable(job.service().group()).ifPresent(GroupClients::requireRight);
+            return Optional.empty();
+        } catch (Failure e) {
+            return Optional.of(e.getMessage());
+        }
     }
 
     public Inspector inspector() {

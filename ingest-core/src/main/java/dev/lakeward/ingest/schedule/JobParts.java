@@ -23,7 +23,8 @@ public record JobParts(
         Scheduler scheduler,
         Watchdog watchdog,
         IntSupplier tableCount,
-        ExpiringLock suspects)
+        ExpiringLock suspects,
+        Ownership ownership)
         implements TableSupervisor.Host {
     private static final int RETRY_INTERVALS_BETWEEN_IDLE_LOOKS = 5;
 

@@ -35,6 +35,8 @@ final class TableIngestion implements Ingestion {
     private static final Duration IDLE_QUERY_KEPT = Duration.ofMinutes(10);
 
     private static final int RECORDS_SAMPLED_FOR_SIZE = 100;
+    private static final Duration WAIT_FOR_GROUP = Duration.ofSeconds(1);
+    private static final int OBJECTIONS_BEFORE_A_STALL = 20;
     private static final Duration WAIT_FOR_LOCK = Duration.ofMillis(200);
 
     private final TableConfig config;
@@ -60,6 +62,7 @@ final class TableIngestion implements Ingestion {
     private volatile boolean isClosed;
     private volatile long lastLookAtStorage;
     private boolean needsCheck;
+    private long objectionsInARow;
 
     TableIngestion(TableConfig config, JobParts parts, TableStats stats, boolean needsCheck) {
         Optional<TableMarks> marks =
@@ -84,6 +87,15 @@ final class TableIngestion implements Ingestion {
     @Override
     public synchronized Next admit() {
         files.noteOnce();
+        Optional<String> objection = parts.ownership().objection(config);
+        objectionsInARow = objection.isPresent() ? objectionsInARow + 1 : 0;
+        if (objection.isPresent()) {
+            closeWriter();
+            if (objectionsInARow == OBJECTIONS_BEFORE_A_STALL) {
+                stats.recordStall(objection.get());
+            }
+            return new Next.Deferred(WAIT_FOR_GROUP);
+        }
         return admission
                 .flatMap(marks -> marks.objection(parts.idleInterval(config), this::closeWriter))
                 .or(() -> crashGuard.recover(Instant.now()).map(this::backOff))
@@ -172,7 +184,7 @@ final class TableIngestion implements Ingestion {
                     .map(Position::accounts)
                     .ifPresent(stats::reconcile);
             closeWriter();
-            if (wasOvertakenByCommand()) {
+            if (isAnothers() || wasOvertakenByCommand()) {
                 return new Next.Deferred(WAIT_FOR_LOCK);
             }
             if (ExceptionUtils.indexOfType(thrown, Sink.Altered.class) >= 0) {
@@ -203,9 +215,14 @@ final class TableIngestion implements Ingestion {
     }
 
     private void requireCommitIsWanted() {
-        if (isClosed || admission.filter(Admission::wasClaimedSince).isPresent()) {
-            throw Failure.outage("the batch was dropped, because an edit or a command has taken the table");
+        if (isClosed || admission.filter(Admission::wasClaimedSince).isPresent() || isAnothers()) {
+            throw Failure.outage(
+                    "the batch was dropped, because an edit, a command or another instance has taken the table");
         }
+    }
+
+    private boolean isAnothers() {
+        return parts.ownership().objection(config).isPresent();
     }
 
     /** A step that fails while a command works on its table says nothing about the table. */

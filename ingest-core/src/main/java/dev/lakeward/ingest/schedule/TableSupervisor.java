@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableSupervisor {
     private static final Duration TO_FINISH = Duration.ofSeconds(20);
     private static final Duration TO_ABANDON = Duration.ofSeconds(5);
+    private static final Duration TO_FINISH_FOR_ANOTHER = Duration.ofSeconds(3);
+    private static final Duration TO_ABANDON_FOR_ANOTHER = Duration.ofSeconds(2);
+    private static final Duration AFTER_EXCUSED_FAILURE = Duration.ofSeconds(2);
+    private static final int EXCUSES_BEFORE_A_STALL = 10;
     private static final Duration TO_RESUME = Duration.ofSeconds(60);
 
     /** What a supervisor needs of its job. */
@@ -44,6 +48,10 @@ public final class TableSupervisor {
 
         /** With {@code isEdited}, the first step checks the configuration, so that a mistake shows even while the topic is idle. */
         Ingestion ingestion(TableConfig config, TableStats stats, boolean isEdited);
+
+        default Ownership ownership() {
+            return Ownership.SOLE;
+        }
 
         /** This blocks. */
         Reply carryOut(TableConfig config, Request request);
@@ -134,6 +142,7 @@ public final class TableSupervisor {
     private boolean isEdited;
     private boolean isLeaving;
     private long failuresInARow;
+    private long excusesInARow;
     private Duration stallTimeout = Duration.ZERO;
     private CompletableFuture<Optional<String>> firstProblem = new CompletableFuture<>();
 
@@ -194,13 +203,22 @@ public final class TableSupervisor {
 
     /** Closes the table for good. A batch that does not end soon is abandoned, and one that hangs even then is left behind. */
     public CompletableFuture<Boolean> stop() {
+        return stopWithin(TO_FINISH, TO_ABANDON);
+    }
+
+    /** Like {@link #stop}, for a table that another instance waits for. */
+    public CompletableFuture<Boolean> handOver() {
+        return stopWithin(TO_FINISH_FOR_ANOTHER, TO_ABANDON_FOR_ANOTHER);
+    }
+
+    private CompletableFuture<Boolean> stopWithin(Duration toFinish, Duration toAbandon) {
         isLeaving = true;
-        scheduler.after(TO_FINISH, () -> {
+        scheduler.after(toFinish, () -> {
             if (state instanceof Stepping step) {
                 step.cancel();
             }
         });
-        scheduler.after(TO_FINISH.plus(TO_ABANDON), () -> gone.complete(false));
+        scheduler.after(toFinish.plus(toAbandon), () -> gone.complete(false));
         proceed();
         return gone;
     }
@@ -348,6 +366,7 @@ public final class TableSupervisor {
             return next;
         }
         failuresInARow = 0;
+        excusesInARow = 0;
         if (next instanceof Next.WaitFor) {
             isEdited = false;
             stats.recordSuccess(TableReport.State.RUNNING);
@@ -361,6 +380,12 @@ public final class TableSupervisor {
     }
 
     private Next afterFailure(Failure failure) {
+        if (host.ownership().excuses(failure)) {
+            if (++excusesInARow == EXCUSES_BEFORE_A_STALL) {
+                stats.recordStall(failure.getMessage());
+            }
+            return new Next.Deferred(AFTER_EXCUSED_FAILURE);
+        }
         TableConfig config = requireNonNull(lastGoodConfig);
         ErrorPolicy.Decision decision = new ErrorPolicy(
                         config.errors(), host.continuous(), config.source().minInterval())

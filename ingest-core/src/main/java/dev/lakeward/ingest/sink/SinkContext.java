@@ -34,9 +34,10 @@ public record SinkContext(
     public void requireFence(TableConfig table, Path location, Access access) {
         if (!table.target().hasSingleWriter()
                 && !storage.createsOnlyOnce(new Path(location, "_ingest"), access == Access.WRITE)) {
-            throw Failure.fault("the store of " + location
-                    + " cannot refuse a second writer, so two jobs at once could repeat or lose rows; "
-                    + "if only one job ever runs, also during a deployment, set ingest.single.writer=true");
+            throw Failure.fault(
+                    "the store of " + location
+                            + " cannot refuse a second writer, so two jobs at once could repeat or lose rows; "
+                            + "if only one job ever runs, also during a deployment, set ingest.single.writer=true, and no ingest.instances.group");
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Hands a request to the job that has its table, and waits for the reply for as long as that job lives. */
 public final class JobClient {
+    private static final Duration AFTER_A_MOVE = Duration.ofSeconds(2);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
     private static final Duration POLL_INTERVAL_IN_OBJECT_STORES = Duration.ofSeconds(1);
 
@@ -28,6 +29,16 @@ public final class JobClient {
 
     /** Empty if the sender must do the work itself, because no job lives or the job went without having begun it. */
     public Optional<Reply> ask(TableName table, Request request) {
+        // A table that has just left one instance is soon told of by another.
+        return Failsafe.with(RetryPolicy.<Optional<Reply>>builder()
+                        .handleIf((reply, thrown) ->
+                                Optional.of(Reply.TABLE_REMOVED).equals(reply))
+                        .withDelay(AFTER_A_MOVE)
+                        .build())
+                .get(() -> askOwner(table, request));
+    }
+
+    private Optional<Reply> askOwner(TableName table, Request request) {
         Instant now = clock.instant();
         return JobRecords.ofTable(records.readAll(now), table)
                 .filter(job -> job.livesAt(now))

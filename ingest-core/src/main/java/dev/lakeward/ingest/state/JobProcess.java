@@ -18,6 +18,11 @@ public record JobProcess(String host, long boot, long pid) {
                     .orElse(0L),
             ProcessHandle.current().pid());
 
+    /** The name of an instance. In Kubernetes the host is the pod. */
+    public String name() {
+        return host + ":" + pid;
+    }
+
     /** False if the process is on another machine, where only its heartbeat tells. */
     boolean hasDied() {
         return boot != 0

@@ -3,6 +3,7 @@ package dev.lakeward.ingest.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.ingest.config.JobConfig;
+import dev.lakeward.ingest.config.ServiceConfig;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +13,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class WorkersTest {
-    private final Workers workers = new Workers(
-            new JobConfig(true, Duration.ZERO, 1L, "local", Map.of(), Map.of(), false, List.of(), List.of()));
+    private final Workers workers = new Workers(new JobConfig(
+            true, Duration.ZERO, 1L, "local", Map.of(), Map.of(), false, ServiceConfig.NONE, List.of(), List.of()));
 
     /** Stands for a streaming query that is slow to stop. */
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();

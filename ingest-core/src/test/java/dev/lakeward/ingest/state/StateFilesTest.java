@@ -177,6 +177,6 @@ public class StateFilesTest {
     }
 
     private static JobRecord job(long beat) {
-        return new JobRecord(1, "id", JobProcess.CURRENT, true, beat, 0, false, Map.of());
+        return new JobRecord(1, "id", JobProcess.CURRENT, true, beat, 0, false, false, Map.of());
     }
 }

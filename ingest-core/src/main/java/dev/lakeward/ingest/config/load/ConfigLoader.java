@@ -82,6 +82,7 @@ public final class ConfigLoader {
                 values.select(key -> key.startsWith("spark.")),
                 values.select(ConfigLoader::isHadoopKey),
                 values.isSet(JobSettings.TOPIC_PATTERN),
+                ServiceSettings.read(values),
                 selectTables(tables, wanted, problems),
                 values.warnings());
         problems.addAll(values.problems());

@@ -25,7 +25,7 @@ record LoadedTable(
 
     LoadedTable stoppedBy(String problem) {
         return new LoadedTable(
-                new TableSetup(setup.name(), null, List.of(problem), setup.warnings(), setup.effective()),
+                new TableSetup(setup.name(), null, List.of(problem), setup.warnings(), setup.effective(), setup.home()),
                 topics,
                 lookups,
                 routed);

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.JobConfig;
+import dev.lakeward.ingest.config.KafkaConfig;
 import dev.lakeward.ingest.config.Route;
+import dev.lakeward.ingest.config.ServiceConfig;
 import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.storage.Storage;
@@ -59,6 +61,7 @@ public final class Reloads {
     private final Map<String, TableName> claims = new ConcurrentHashMap<>();
 
     private Map<TableName, TableSetup> inForce;
+    private volatile ServiceConfig service;
 
     /** What the last reading said about each table that it could speak for. An empty value says that the table is not wanted. */
     private Map<TableName, Optional<TableSetup>> lastSaid = Map.of();
@@ -73,6 +76,7 @@ public final class Reloads {
         this.storage = loader.storage();
         Reading first = reader.get();
         this.initial = first.job();
+        this.service = initial.service();
         this.inForce = byName(initial);
         lookups(first)
                 .filter(lookup -> lookup.content() == Reading.Content.EMPTY)
@@ -82,6 +86,11 @@ public final class Reloads {
 
     public JobConfig initial() {
         return initial;
+    }
+
+    /** As the last good reading has them, so that a new password reaches the group's client. */
+    public Optional<KafkaConfig> kafkaOfGroup() {
+        return Optional.ofNullable(service.group()).map(ServiceConfig.Group::kafka);
     }
 
     /**
@@ -102,6 +111,7 @@ public final class Reloads {
         if (commonGap.isPresent()) {
             return withTablesInForce(List.of(commonGap.get() + ", so all tables keep their settings" + remedy()));
         }
+        service = reading.job().service();
         List<String> warnings = new ArrayList<>(reading.job().warnings());
         if (!startSettings(reading.job()).equals(startSettings(initial))) {
             warnings.add(
@@ -165,7 +175,9 @@ public final class Reloads {
                     String problem = "its rules in " + file.file()
                             + " were edited, and the configuration is refused; mend this: "
                             + String.join("; ", refusal.problems());
-                    stopped.put(name, new TableSetup(setup.name(), null, List.of(problem), List.of(), List.of()));
+                    stopped.put(
+                            name,
+                            new TableSetup(setup.name(), null, List.of(problem), List.of(), List.of(), setup.home()));
                 }));
         if (stopped.isEmpty()) {
             throw refusal;

@@ -35,6 +35,7 @@ record RoutedTables(
         return routes.all().stream()
                 .filter(route -> isWanted.test(route.table().folded()))
                 .map(route -> load(route, routes.settings(), files))
+                .map(table -> new LoadedTable(table.setup().routedFrom(home.name()), table.topics(), table.lookups()))
                 .toList();
     }
 

@@ -18,6 +18,7 @@ public final class Settings {
     private static final List<Section> SECTIONS = Stream.concat(
                     Stream.of(
                             JobSettings.SECTION,
+                            ServiceSettings.SECTION,
                             SourceSettings.SECTION,
                             SchemaSettings.SECTION,
                             DebeziumSettings.SECTION,

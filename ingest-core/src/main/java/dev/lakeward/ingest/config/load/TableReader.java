@@ -158,7 +158,8 @@ final class TableReader {
                 path,
                 values.orNull(TableSettings.BASE_PATH),
                 values.get(TableSettings.CREATE),
-                values.get(TableSettings.SINGLE_WRITER),
+                // An instance that wakes from a freeze is a second writer, whatever was promised.
+                values.get(TableSettings.SINGLE_WRITER) && !values.isSet(ServiceSettings.GROUP),
                 new WriteReader(values, format.traits()).read(),
                 PartitionReader.read(values, format.traits().hasPartitionTransforms()),
                 new CompletenessConfig(
