@@ -185,7 +185,7 @@ class ArchitectureTest {
 
     @Test
     void theJobsLayersKnowOnlyThoseBelowThem() {
-        List<String> layers = List.of("job", "schedule", "command", "monitor", "table", "spark");
+        List<String> layers = List.of("job", "web", "schedule", "command", "monitor", "table", "spark");
         for (int depth = 0; depth < layers.size(); depth++) {
             String[] allowed = Stream.concat(
                             Stream.of("dev.lakeward.ingest"),

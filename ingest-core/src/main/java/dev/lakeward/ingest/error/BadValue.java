@@ -31,8 +31,12 @@ public final class BadValue extends RuntimeException {
 
     /** The same problem with whatever it quotes left out, for a table that must not show some of its records' values. */
     public BadValue withoutValues() {
-        return new BadValue(
-                field, problem.replaceAll("(?s)(?<![\\p{L}])['\"].*['\"](?![\\p{L}])", "(a value)"), tableFault);
+        return new BadValue(field, withoutQuoted(problem), tableFault);
+    }
+
+    /** Leaves out all from the first quotation mark to the last, since a value may have such marks itself. */
+    public static String withoutQuoted(String message) {
+        return message.replaceAll("(?s)(?<![\\p{L}])['\"].*['\"](?![\\p{L}])", "(a value)");
     }
 
     public boolean isTableFault() {

@@ -7,6 +7,7 @@ import dev.lakeward.ingest.compat.SparkFolders;
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.JobConfig;
 import dev.lakeward.ingest.config.KafkaConfig;
+import dev.lakeward.ingest.config.ServiceConfig;
 import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.error.Failure;
@@ -26,6 +27,8 @@ import dev.lakeward.ingest.spark.SparkHost;
 import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.ingest.table.TableOpener;
 import dev.lakeward.ingest.util.Log;
+import dev.lakeward.ingest.web.JobView;
+import dev.lakeward.ingest.web.StatusServer;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.SetUtils;
@@ -55,6 +59,7 @@ public final class Job {
     private final ControlChannels channels;
     private final Optional<Instance> instance;
     private final Roster roster;
+    private final BiFunction<ServiceConfig.Http, JobView, StatusServer> servers;
     private final Map<TableName, TableSupervisor> tables;
     private final CompletableFuture<Boolean> over = new CompletableFuture<>();
 
@@ -73,8 +78,10 @@ public final class Job {
             KafkaClusters kafka,
             TableOpener opener,
             Storage storage,
-            Supplier<Optional<KafkaConfig>> kafkaOfGroup) {
+            Supplier<Optional<KafkaConfig>> kafkaOfGroup,
+            BiFunction<ServiceConfig.Http, JobView, StatusServer> servers) {
         this.initial = initial;
+        this.servers = servers;
         this.loader = loader;
         this.spark = spark;
         this.kafka = kafka;
@@ -97,14 +104,22 @@ public final class Job {
                 new ExpiringLock(),
                 instance.<Ownership>map(own -> own).orElse(Ownership.SOLE));
         this.metrics = new Metrics(spark, kafka);
-        this.channels = new ControlChannels(initial.continuous(), storage, workers, tables, this::reloadNow);
+        this.channels = new ControlChannels(
+                initial.continuous(),
+                storage,
+                workers,
+                tables,
+                this::reloadNow,
+                () -> instance.filter(own -> !own.tenure().isValid()).isPresent());
     }
 
+    @SuppressWarnings("try") // The server answers by itself.
     public List<TableReport> run() {
         try (workers;
                 watchdog;
                 metrics;
-                channels) {
+                channels;
+                StatusServer server = serve()) {
             spark.whenUp().thenAccept(started -> watchdog.follow(started.spark().sparkContext()));
             watchdog.start(spark::isStarting);
             spark.prepare();
@@ -143,9 +158,27 @@ public final class Job {
         });
     }
 
+    /** A catch-up may run beside the continuous job whose files it reads, and which has the port. */
+    private @Nullable StatusServer serve() {
+        ServiceConfig.Http address = initial.service().http();
+        if (address == null) {
+            return null;
+        }
+        try {
+            return servers.apply(address, new Vitals(roster, spark, instance, workers, () -> over.isDone()));
+        } catch (Failure e) {
+            if (initial.continuous()) {
+                throw new ConfigException(List.of(e.getMessage()));
+            }
+            Log.warn("job", e.getMessage());
+            return null;
+        }
+    }
+
     private void takeShare() {
         workers.clock().execute(() -> {
             roster.reconcile();
+            channels.markChanged();
             Log.info(
                     "job",
                     "has " + tables.size() + " of " + roster.configured().size() + " tables, among "
@@ -261,9 +294,11 @@ public final class Job {
 
     private void endIfAllOver() {
         boolean awaitsTopics = initial.continuous() && initial.discoversTopics();
+        // A service stays up with all its tables stopped, to say why, and to take those of other instances.
+        boolean isService = initial.continuous() && !initial.service().equals(ServiceConfig.NONE);
         if (!awaitsTopics
                 && !awaitsEdit
-                && instance.isEmpty()
+                && !isService
                 && tables.values().stream().allMatch(TableSupervisor::isOver)) {
             stop();
         }

@@ -5,6 +5,7 @@ import dev.lakeward.ingest.command.Commands;
 import dev.lakeward.ingest.command.Inspector;
 import dev.lakeward.ingest.command.LetterCauses;
 import dev.lakeward.ingest.command.SourceAuditor;
+import dev.lakeward.ingest.command.TableDetails;
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.Invocation;
 import dev.lakeward.ingest.config.JobConfig;
@@ -17,6 +18,7 @@ import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.GroupClients;
 import dev.lakeward.ingest.kafka.KafkaClusters;
 import dev.lakeward.ingest.monitor.HealthReader;
+import dev.lakeward.ingest.monitor.TableStats;
 import dev.lakeward.ingest.route.Routers;
 import dev.lakeward.ingest.spark.SparkHost;
 import dev.lakeward.ingest.storage.CallLimit;
@@ -25,6 +27,7 @@ import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.ingest.table.TableOpener;
 import dev.lakeward.ingest.util.Log;
 import dev.lakeward.ingest.util.Threads;
+import dev.lakeward.ingest.web.StatusServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +50,7 @@ public final class Services implements AutoCloseable {
     private final Storage storage;
     private final Reloads reloads;
     private final JobConfig job;
+    private final String props;
     private final SparkHost spark;
     private final TableOpener tables;
     private volatile @Nullable Job running;
@@ -57,6 +61,7 @@ public final class Services implements AutoCloseable {
      * @throws ConfigException if the common configuration is wrong
      */
     public Services(Invocation invocation, @Nullable SparkSession session) {
+        props = invocation.props();
         if (session == null) {
             NamelessUser.logIn();
         }
@@ -135,7 +140,14 @@ public final class Services implements AutoCloseable {
     public Job newJob() {
         GoneTopics goneTopics = new GoneTopics(job, kafka);
         Job made = new Job(
-                job, () -> goneTopics.apply(reloads.next()), spark, kafka, tables, storage, reloads::kafkaOfGroup);
+                job,
+                () -> goneTopics.apply(reloads.next()),
+                spark,
+                kafka,
+                tables,
+                storage,
+                reloads::kafkaOfGroup,
+                (address, view) -> new StatusServer(address, view, storage, this::detailsOf, props));
         running = made;
         return made;
     }
@@ -185,5 +197,11 @@ public final class Services implements AutoCloseable {
                 .thenApply(done -> true)
                 .completeOnTimeout(false, TO_CLOSE.toSeconds(), TimeUnit.SECONDS)
                 .join();
+    }
+
+    private TableDetails detailsOf(TableConfig table) {
+        return new TableDetails(
+                inspector().history(table, TableStats.RECENT_COMMITS),
+                letterCauses().of(table));
     }
 }

@@ -7,8 +7,7 @@ import dev.lakeward.ingest.kafka.ConsumerPool;
 import dev.lakeward.ingest.kafka.KafkaClusters;
 import dev.lakeward.ingest.spark.SparkHost;
 import java.lang.management.ManagementFactory;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,21 +42,7 @@ public final class Metrics implements AutoCloseable {
                         "queries",
                         () -> spark.get().queries().active()));
         Map<String, LongSupplier> gauges = new HashMap<>();
-        gauges.put("rows", () -> stats.report().totals().rows());
-        gauges.put("bytes", () -> stats.report().totals().bytes());
-        gauges.put("lag", () -> stats.report().lag() + stats.held());
-        gauges.put("held", stats::held);
-        gauges.put(
-                "commit_age_seconds",
-                () -> stats.report().committedAt().map(Metrics::secondsSince).orElse(-1L));
-        gauges.put("dead_letters", () -> stats.report().totals().deadLetters());
-        gauges.put("dead_letters_waiting", stats::waitingLetters);
-        gauges.put("retries", () -> stats.report().retries());
-        gauges.put("state", () -> code(stats.report().state()));
-        gauges.put("state_age_seconds", () -> secondsSince(stats.since()));
-        gauges.put("staleness_seconds", () -> secondsSince(stats.completeThrough()));
-        gauges.put("doubts", stats::doubts);
-        gauges.put("rescued", stats::rescued);
+        Arrays.stream(TableGauge.values()).forEach(gauge -> gauges.put(gauge.word(), () -> gauge.of(stats)));
         register("lakeward." + name, gauges);
     }
 
@@ -68,14 +53,6 @@ public final class Metrics implements AutoCloseable {
     @Override
     public void close() {
         List.copyOf(sources.keySet()).forEach(this::unregister);
-    }
-
-    private static long secondsSince(Instant time) {
-        return Duration.between(time, Instant.now()).toSeconds();
-    }
-
-    private static long code(TableReport.State state) {
-        return List.of(TableReport.State.values()).indexOf(state);
     }
 
     private void register(String name, Map<String, LongSupplier> values) {

@@ -11,9 +11,13 @@ import dev.lakeward.ingest.util.Log;
 import dev.lakeward.ingest.util.Secrets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -21,10 +25,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts what one table does, and logs it. */
 public final class TableStats {
+    /** How many of a table's commits the status page shows. */
+    public static final int RECENT_COMMITS = 40;
+
     private final TableName name;
     private final HeldRecords held = new HeldRecords();
     private final Freshness freshness = new Freshness(Instant.now());
     private final Runnable onChange;
+
+    /** By the commit's number. */
+    private final NavigableMap<Long, Long> lagAfterCommits = new TreeMap<>();
+
     private Instant since = Instant.now();
     private Optional<Failure.Place> stoppedAt = Optional.empty();
     private TableReport.State state = TableReport.State.STARTING;
@@ -56,7 +67,18 @@ public final class TableStats {
                 since.toEpochMilli(),
                 stoppedAt
                         .map(place -> new JobRecord.RecordPlace(place.partition(), place.offset()))
-                        .orElse(null));
+                        .orElse(null),
+                new JobRecord.Figures(
+                        lag + held(),
+                        completeThrough().toEpochMilli(),
+                        committedAt == null ? 0 : committedAt.toEpochMilli(),
+                        waitingLetters,
+                        stored == null ? List.of() : stored.facts().doubts()));
+    }
+
+    /** The offsets that were left to read after each recent commit of this job, by the commit's number. */
+    public synchronized Map<Long, Long> lagAfterCommits() {
+        return Map.copyOf(lagAfterCommits);
     }
 
     /** When the table came into its state, or into trouble. */
@@ -136,6 +158,10 @@ public final class TableStats {
         totals = totals.plus(batch, offsets, took);
         committedAt = Instant.now();
         counted = batch.position().accounts();
+        lagAfterCommits.put(counted.commits(), lag);
+        if (lagAfterCommits.size() > RECENT_COMMITS) {
+            lagAfterCommits.pollFirstEntry();
+        }
         recordStored(batch.position(), waitingLetters + batch.decoded().bad());
         Log.info(
                 name,

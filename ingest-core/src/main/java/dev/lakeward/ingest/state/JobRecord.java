@@ -3,6 +3,7 @@ package dev.lakeward.ingest.state;
 import dev.lakeward.ingest.config.TableName;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param beat the time of the record, in epoch milliseconds
  * @param beatInterval the milliseconds until the next one is due; 0 if it is from release 0.2.0
  * @param ended whether the job wrote this as it ended
+ * @param cutOff whether it is an instance that has lost touch with its group, so that another may have its tables
  * @param tables by their folded names
  */
 public record JobRecord(
@@ -23,6 +25,7 @@ public record JobRecord(
         long beat,
         long beatInterval,
         boolean ended,
+        boolean cutOff,
         Map<String, TableNote> tables) {
     public static final int VERSION = 1;
 
@@ -39,7 +42,16 @@ public record JobRecord(
             String state,
             @Nullable String problem,
             long since,
-            @Nullable RecordPlace stoppedAt) {}
+            @Nullable RecordPlace stoppedAt,
+            @Nullable Figures figures) {}
+
+    /**
+     * What another instance's status page shows of a table. Earlier releases wrote none.
+     *
+     * @param completeThrough epoch milliseconds; 0 if it is not known
+     * @param lastCommit epoch milliseconds; 0 if there was none
+     */
+    public record Figures(long lag, long completeThrough, long lastCommit, long deadLetters, List<String> doubts) {}
 
     /** The partition has the number that the table's topics give it. */
     public record RecordPlace(int partition, long offset) {}
@@ -55,6 +67,6 @@ public record JobRecord(
     }
 
     JobRecord withTables(Map<String, TableNote> others) {
-        return new JobRecord(version, id, process, continuous, beat, beatInterval, ended, others);
+        return new JobRecord(version, id, process, continuous, beat, beatInterval, ended, cutOff, others);
     }
 }

@@ -25,6 +25,7 @@ public record JobRecords(Storage storage, StateFolder folder) {
                 .filter(file -> file.getName().endsWith(".json"))
                 .flatMap(file -> read(file).stream())
                 .sorted(Comparator.comparing((JobRecord job) -> job.livesAt(now))
+                        .thenComparing(job -> !(job.cutOff() && job.livesAt(now)))
                         .thenComparing(JobRecord::beat)
                         .reversed())
                 .toList();
@@ -68,6 +69,7 @@ public record JobRecords(Storage storage, StateFolder folder) {
                                 note.state(),
                                 "it had a problem, whose message a purge has removed; run it again",
                                 note.since(),
+                                null,
                                 null));
                 write(job.withTables(notes));
             }

@@ -105,7 +105,7 @@ public class ControlChannelTest {
 
         @Override
         public Map<String, JobRecord.TableNote> notes(StateFolder folder) {
-            return Map.of("db.t", new JobRecord.TableNote("running", null, 0, null));
+            return Map.of("db.t", new JobRecord.TableNote("running", null, 0, null, null));
         }
 
         @Override

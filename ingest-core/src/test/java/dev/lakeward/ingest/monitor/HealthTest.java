@@ -49,7 +49,8 @@ class HealthTest {
                 beat * 1000,
                 0,
                 ended,
-                Map.of("db.t", new JobRecord.TableNote(noted, noted.equals("stopped") ? "why" : null, 0, null)));
+                false,
+                Map.of("db.t", new JobRecord.TableNote(noted, noted.equals("stopped") ? "why" : null, 0, null, null)));
         Health health = Health.of(TABLE, List.of(job), Optional.empty(), NOW);
         assertThat(health.state()).isEqualTo(state);
         assertThat(health.problem().isPresent()).isEqualTo(isTrouble);
@@ -63,6 +64,7 @@ class HealthTest {
                 new Storage(new Configuration(false)),
                 new StateFolder(new org.apache.hadoop.fs.Path(folder.toString())));
         records.write(job("living", 990, false, "db.t"));
+        records.write(job("cut off", 999, false, "db.t"));
         records.write(job("later", 995, true, "db.t"));
         records.write(job("other", 500, true, "db.t", "db.u"));
         records.write(job("older", 400, true, "db.u"));
@@ -70,7 +72,7 @@ class HealthTest {
                 .map(JobRecord::id)
                 .contains("living");
         records.prune(NOW);
-        assertThat(records.readAll(NOW)).map(JobRecord::id).containsExactly("living", "other");
+        assertThat(records.readAll(NOW)).map(JobRecord::id).containsExactly("living", "cut off", "other");
     }
 
     @Test
@@ -89,7 +91,7 @@ class HealthTest {
 
     private static JobRecord job(String id, long beat, boolean ended, String... tables) {
         Map<String, JobRecord.TableNote> notes = new HashMap<>();
-        List.of(tables).forEach(table -> notes.put(table, new JobRecord.TableNote("running", null, 0, null)));
-        return new JobRecord(1, id, ELSEWHERE, true, beat * 1000, 0, ended, notes);
+        List.of(tables).forEach(table -> notes.put(table, new JobRecord.TableNote("running", null, 0, null, null)));
+        return new JobRecord(1, id, ELSEWHERE, true, beat * 1000, 0, ended, id.equals("cut off"), notes);
     }
 }
