@@ -56,6 +56,9 @@ final class Cli {
     }
 
     int execute(String... args) {
+        Consumer<String> complain = List.of(args).contains("--json-log")
+                ? problem -> Log.error("job", problem)
+                : problem -> err.println("error: " + problem);
         try {
             if (args.length == 0) {
                 err.print(Help.text());
@@ -73,11 +76,11 @@ final class Cli {
             }
             return execute(arguments) ? SUCCEEDED : TABLE_FAILED;
         } catch (ConfigException e) {
-            e.problems().forEach(problem -> err.println("error: " + problem));
+            e.problems().forEach(complain);
             return BAD_USAGE;
         } catch (RuntimeException e) {
             Log.trace("job", e);
-            err.println("error: " + Secrets.hide(Failure.of(e).getMessage()));
+            complain.accept(Secrets.hide(Failure.of(e).getMessage()));
             return TABLE_FAILED;
         }
     }
@@ -91,7 +94,7 @@ final class Cli {
         try (Services services = new Services(isForWholeTopic ? invocation.withRoutedTables() : invocation, spark)) {
             arguments.ignored().forEach(flag -> Log.warn(flag, "has no effect, and is ignored"));
             return switch (command) {
-                case RUN -> run(services);
+                case RUN -> run(services, !arguments.has("json-log"));
                 case CHECK -> check(services, arguments);
                 case PREVIEW -> preview(services, limit);
                 case STATUS -> status(services, arguments);
@@ -115,7 +118,7 @@ final class Cli {
     }
 
     @SuppressWarnings("try") // The line draws itself.
-    private boolean run(Services services) {
+    private boolean run(Services services, boolean mayPrintText) {
         Job job = services.newJob();
         onStart.accept(job::stop);
         List<TableReport> reports;
@@ -123,7 +126,9 @@ final class Cli {
                 terminal && !services.job().continuous() ? new ProgressLine(job::reports, err) : null) {
             reports = job.run();
         }
-        return summarize(reports);
+        // A container's log has both streams, and a service's must be all JSON.
+        boolean prints = mayPrintText || !services.job().continuous();
+        return prints ? summarize(reports) : reports.stream().allMatch(TableReport::succeeded);
     }
 
     private boolean summarize(List<TableReport> reports) {

@@ -82,6 +82,7 @@ final class Flags {
                 withoutValue("json", "Makes status, history, audit or purge print a JSON array."),
                 withoutValue("source", "Makes audit also compare each table with the source of its first load."),
                 withoutValue("strict", "Makes status exit 1 if a table is in trouble or its job is down."),
+                withoutValue("json-log", "Log each event as a line of JSON."),
                 withoutValue("verbose", "Log stack traces, and the warnings of Spark, Kafka and Hudi."),
                 withoutValue("version", "Print the version."),
                 new Option("h", "help", false, "Print this help."));

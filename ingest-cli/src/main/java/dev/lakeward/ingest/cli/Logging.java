@@ -13,10 +13,13 @@ import org.apache.logging.log4j.core.config.builder.impl.BuiltConfiguration;
 
 /** Sends the job's own log to stderr, and turns the libraries' off. */
 final class Logging {
+    private static final String JSON_LINE = "{\"time\":\"%d{yyyy-MM-dd'T'HH:mm:ss.SSS'Z'}{UTC}\",\"level\":\"%p\","
+            + "\"subject\":\"%enc{%X{subject}}{JSON}\",\"message\":\"%enc{%m%ex}{JSON}\"}%n";
+
     private Logging() {}
 
     /** A user who names a log4j configuration keeps it. */
-    static void configure(boolean verbose, boolean terminal) {
+    static void configure(boolean verbose, boolean terminal, boolean asJson) {
         if (System.getProperty("log4j2.configurationFile", System.getProperty("log4j.configurationFile")) != null) {
             return;
         }
@@ -27,7 +30,8 @@ final class Logging {
         log.add(log.newAppender("stderr", "Console")
                 .addAttribute("target", ConsoleAppender.Target.SYSTEM_ERR)
                 .add(log.newLayout("PatternLayout")
-                        .addAttribute("pattern", pattern)
+                        .addAttribute("pattern", asJson ? JSON_LINE : pattern)
+                        .addAttribute("alwaysWriteExceptions", !asJson)
                         .addAttribute("charset", "UTF-8")));
         log.add(log.newLogger("dev.lakeward", verbose ? Level.DEBUG : Level.INFO));
         log.add(log.newRootLogger(verbose ? Level.WARN : Level.OFF).add(log.newAppenderRef("stderr")));

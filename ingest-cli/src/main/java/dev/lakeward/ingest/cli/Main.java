@@ -24,9 +24,10 @@ public final class Main {
         boolean terminal = System.console() != null || Boolean.getBoolean("lakeward.terminal");
         // Libraries print to stdout too, which is for results alone.
         System.setOut(verbose ? err : new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
-        Logging.configure(verbose, terminal);
+        boolean logsJson = List.of(args).contains("--json-log");
+        Logging.configure(verbose, terminal, logsJson);
         Threads.background("hints").execute(CompilerHints::give);
-        int code = new Cli(out, err, System.getenv(), null, Main::stopOnSignal, terminal).execute(args);
+        int code = new Cli(out, err, System.getenv(), null, Main::stopOnSignal, terminal && !logsJson).execute(args);
         // YARN takes any exit of a driver in its cluster for a crash.
         if (!"cluster".equals(System.getProperty("spark.submit.deployMode"))
                 || !"yarn".equals(System.getProperty("spark.master"))) {

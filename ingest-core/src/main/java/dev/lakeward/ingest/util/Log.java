@@ -1,8 +1,10 @@
 package dev.lakeward.ingest.util;
 
+import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** The job's own log: one line an event, with secrets hidden. */
 public final class Log {
@@ -11,25 +13,28 @@ public final class Log {
     private Log() {}
 
     public static void info(Object subject, String message) {
-        LOGGER.info(line(subject, message));
+        log(subject, message, LOGGER::info);
     }
 
     public static void warn(Object subject, String message) {
-        LOGGER.warn(line(subject, message));
+        log(subject, message, LOGGER::warn);
     }
 
     public static void error(Object subject, String message) {
-        LOGGER.error(line(subject, message));
+        log(subject, message, LOGGER::error);
     }
 
     /** Logs the stack trace, which is shown only with {@code --verbose}. */
     public static void trace(Object subject, Throwable thrown) {
         if (LOGGER.isDebugEnabled()) {
-            LOGGER.debug(line(subject, ExceptionUtils.getStackTrace(thrown)));
+            log(subject, ExceptionUtils.getStackTrace(thrown), LOGGER::debug);
         }
     }
 
-    private static String line(Object subject, String message) {
-        return Secrets.hide(subject + ": " + message);
+    /** A layout can show the subject, which is mostly a table, apart from the line. */
+    private static void log(Object subject, String message, Consumer<String> level) {
+        MDC.put("subject", Secrets.hide(String.valueOf(subject)));
+        level.accept(Secrets.hide(subject + ": " + message));
+        MDC.remove("subject");
     }
 }
