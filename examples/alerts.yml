@@ -1,35 +1,50 @@
-# Prometheus rules, for the metrics settings in docs/operating.md.
-# Spark puts a table's name in the metric's name, so the scrape job must move it to a label:
-#
-#   metric_relabel_configs:
-#     - source_labels: [__name__]
-#       regex: metrics_ingest_driver_lakeward_(.+)_(rows|bytes|lag|held|commit_age_seconds|dead_letters|retries|state|state_age_seconds|staleness_seconds)_Value
-#       target_label: table
-#       replacement: $1
-#     - source_labels: [__name__]
-#       regex: metrics_ingest_driver_lakeward_(.+)_(rows|bytes|lag|held|commit_age_seconds|dead_letters|retries|state|state_age_seconds|staleness_seconds)_Value
-#       target_label: __name__
-#       replacement: lakeward_$2
+# Prometheus rules for what ingest.http.port serves at /metrics. Scrape every instance, under a job name of its group's own.
+# A table moves between instances, so each rule takes it by its job and its name alone.
 groups:
   - name: lakeward
     rules:
       - alert: LakewardDown
-        expr: absent(lakeward_state)
+        expr: absent(lakeward_ready) or max by (job) (lakeward_ready) == 0 or (count by (job) (max_over_time(lakeward_ready[1d])) unless count by (job) (lakeward_ready))
         for: 5m
-      - alert: LakewardTableFailed
-        expr: lakeward_state == 3 or lakeward_state == 4
+        labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.table }} has failed or stopped; ingest status says why"
-      - alert: LakewardTableStalled
-        expr: lakeward_state == 7
+          summary: No instance is ready; see their logs
+      - alert: LakewardTablesWithoutInstance
+        expr: min by (job) (lakeward_tables_configured) - sum by (job) (lakeward_tables) > 0
         for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No instance runs {{ $value }} of the tables; see their logs"
+      - alert: LakewardTableFailed
+        expr: max by (job, table) (lakeward_state == 3 or lakeward_state == 4)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.table }} has failed or stopped; the status page says why"
+      - alert: LakewardTableStalled
+        expr: max by (job, table) (lakeward_state == 7)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} makes no progress; the status page names what it waits for"
       - alert: LakewardTableStale
-        expr: lakeward_staleness_seconds > 1800 unless lakeward_state == 6
+        expr: max by (job, table) (lakeward_staleness_seconds > 1800 unless lakeward_state == 6)
+        for: 2m
+        labels: {severity: warning}
         annotations:
           summary: "{{ $labels.table }} lacks records that are over 30 minutes old"
       - alert: LakewardTableLeftPaused
-        expr: lakeward_state_age_seconds > 86400 and lakeward_state == 6
+        expr: max by (job, table) (lakeward_state_age_seconds > 86400 and lakeward_state == 6)
+        labels: {severity: warning}
         annotations:
           summary: "{{ $labels.table }} has been paused for a day; resume it before Kafka's retention passes its position"
+      - alert: LakewardTableInDoubt
+        expr: max by (job, table) (lakeward_doubts) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} may differ from its source; run audit --source"
       - alert: LakewardDeadLetters
-        expr: increase(lakeward_dead_letters[15m]) > 0
+        expr: sum by (job, table) (increase(lakeward_dead_letters_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} has set records aside; run letters"
