@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -35,6 +36,10 @@ public final class Demo {
                 shop.fill();
                 Demo demo = new Demo(shop);
                 demo.environment.put("METASTORE", metastore.uri());
+                if (List.of(args).contains("--page")) {
+                    demo.page();
+                    return;
+                }
                 SparkSession reader = ReaderSpark.start(
                         stage.folder(),
                         metastore.uri(),
@@ -49,8 +54,19 @@ public final class Demo {
                 demo.events(reader);
                 demo.changes(reader);
                 reader.stop();
+                heading("To see the status page of a running job, run bin/demo --page");
             }
         });
+    }
+
+    /** The job runs until it is stopped. */
+    private void page() {
+        try (Child job = start("database-to-iceberg", "--continuous", "--hoodie-conf", "ingest.http.port=0")) {
+            job.awaitThat("it commits", () -> job.err().contains(": committed "));
+            heading("Open " + StringUtils.substringBetween(job.err(), "shows its status at ", "\n")
+                    + " in a browser. Ctrl-C ends the demo.");
+            job.handle().onExit().join();
+        }
     }
 
     private void events(SparkSession reader) {
