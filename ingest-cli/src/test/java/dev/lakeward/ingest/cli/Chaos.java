@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 
@@ -18,6 +19,9 @@ final class Chaos implements AutoCloseable {
     enum Fault {
         KILL,
         PROCESS_FROZEN,
+        INSTANCE_LEAVES,
+        INSTANCE_DIES,
+        INSTANCE_FREEZES,
         DISK_FULL,
         BROKER_DOWN,
         REGISTRY_DOWN,
@@ -46,6 +50,7 @@ final class Chaos implements AutoCloseable {
     Chaos(int tables, long seed) {
         traffic = new ChaosTraffic(tables, seed);
         lake = traffic.lake;
+        lake.common("ingest.instances.group=" + lake.db, "ingest.instances.timeout=12s");
         dice = new Random(seed);
         job = lake.launch("--continuous");
     }
@@ -95,6 +100,10 @@ final class Chaos implements AutoCloseable {
                 awaitEachTable(0);
             }
             case PROCESS_FROZEN -> forAWhile(job::freeze, job::thaw);
+            case INSTANCE_LEAVES ->
+                besideAnother(other -> assertThat(other.terminate()).isZero());
+            case INSTANCE_DIES -> besideAnother(Child::close);
+            case INSTANCE_FREEZES -> besideAnother(this::freezeUntilExpelled);
             case DISK_FULL ->
                 forAWhile(() -> limitFileSize(Integer.toString(dice.nextInt(2000))), () -> limitFileSize("unlimited"));
             case BROKER_DOWN -> untilNoticed(Stack.BROKER::stop, Stack.BROKER::start);
@@ -128,14 +137,43 @@ final class Chaos implements AutoCloseable {
         }
     }
 
+    /** A second instance joins, takes its share and commits. Once it has met its end, the job must have all tables again. */
+    private void besideAnother(Consumer<Child> end) {
+        try (Child other = lake.launch("--continuous")) {
+            other.awaitThat("it commits", () -> other.err().contains(": committed "));
+            awaitRecords(dice.nextInt(150));
+            end.accept(other);
+            assertNoTableStopped(other);
+        }
+        awaitEachTable(job.err().length());
+    }
+
+    private void freezeUntilExpelled(Child other) {
+        int logged = job.err().length();
+        other.freeze();
+        try {
+            job.awaitThat("it is alone", () -> job.err().indexOf("among 1 instances", logged) >= 0);
+            awaitCommits(traffic.tables.size());
+        } finally {
+            other.thaw();
+        }
+        int woke = other.err().length();
+        other.awaitThat("it commits again", () -> other.err().indexOf(": committed ", woke) >= 0);
+        assertThat(other.terminate()).isZero();
+    }
+
     private void kill() {
         awaitRecords(dice.nextInt(150));
+        assertNoTableStopped(job);
+        job.close();
+    }
+
+    private static void assertNoTableStopped(Child job) {
         // Under the default policy, a long outage makes a table fail until it is over.
         assertThat(job.err().lines())
                 .noneMatch(line -> line.contains(" ERROR ")
                         && !line.contains("has failed, and is tried every")
                         && !line.contains("run alter"));
-        job.close();
     }
 
     /** The job wakes in mid-batch, to a table that has other columns, other files, and none of the snapshots that it knew. */
