@@ -83,6 +83,8 @@ public final class Bench {
         works.put("latency", rig -> new Latency(rig).parquet());
         works.put("iceberg-latency", rig -> new Latency(rig).iceberg());
         works.put("fleet", rig -> new Fleet(rig).measure());
+        works.put("failover", rig -> new Failover(rig).measure());
+        works.put("idle-s3", rig -> new IdleOnS3(rig).measure());
         return works;
     }
 

@@ -1,8 +1,11 @@
 package dev.lakeward.examples.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.Unchecked;
 import java.io.File;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,11 +16,12 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 
-/** 1,000 tables in one continuous job, a tenth of them Iceberg CDC: idle, and then with a fifth of them fed each minute. It reads Linux's /proc. */
+/** 2,000 tables in one continuous job, a tenth of them Iceberg CDC: idle, and then with a fifth of them fed each minute. It reads Linux's /proc. */
 record Fleet(Rig rig) {
-    private static final int TABLES = Sizes.of(1000, 10);
+    private static final int TABLES = Sizes.of(2000, 10);
     private static final Duration MINUTE = Duration.ofSeconds(Sizes.of(60, 1));
     private static final int GROUPS = 5;
 
@@ -37,6 +41,10 @@ record Fleet(Rig rig) {
                 "4g",
                 "run",
                 "--continuous",
+                "--hoodie-conf",
+                "ingest.instances.group=fleet",
+                "--hoodie-conf",
+                "ingest.http.port=0",
                 "--min-sync-interval-seconds",
                 Long.toString(MINUTE.toSeconds()))) {
             Commit.await(job, all, 1);
@@ -44,6 +52,7 @@ record Fleet(Rig rig) {
             Rig.pass(MINUTE.dividedBy(2));
             idle(job, folder);
             status(folder);
+            pages(job);
             footprint(job, 0);
             for (int minute = 0; minute < ROUNDS * GROUPS; minute++) {
                 feed(plain, cdc, minute % GROUPS, 1L + minute / GROUPS);
@@ -108,6 +117,22 @@ record Fleet(Rig rig) {
             }
         }
         Rig.report("status answers for %,d tables in %s", TABLES, new Times(seconds));
+    }
+
+    private static void pages(Child job) {
+        String site = StringUtils.substringBetween(job.err(), "shows its status at ", "\n");
+        for (String path : List.of("", "metrics", "status.json")) {
+            List<Double> seconds = new ArrayList<>();
+            for (int request = 0; request < 10; request++) {
+                long start = System.nanoTime();
+                String answer = Unchecked.get(() -> IOUtils.toString(URI.create(site + path), UTF_8));
+                seconds.add(Rig.secondsSince(start));
+                if (StringUtils.countMatches(answer, "bench.") < TABLES) {
+                    throw new IllegalStateException("/" + path + " does not show every table");
+                }
+            }
+            Rig.report("/%s answers for %,d tables in %s", path, TABLES, new Times(seconds));
+        }
     }
 
     private static Duration cpu(Child job) {
