@@ -13,6 +13,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -98,6 +99,30 @@ class HudiPositionIT {
             first.finish().fails("another writer");
         }
         Events.assertRows(lake.hudi("t", Events.COLUMNS), 0, 6);
+    }
+
+    /** The writer is held as it publishes its dead letter. Meanwhile another takes the lease, and stages a letter of its own. */
+    @Test
+    @Tag("slow")
+    void aWriterThatLostItsLeaseAfterItsCommitLeavesAnothersStagedLetters() {
+        lake.common("ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"), "ingest.error.policy=NOOP")
+                .table("t")
+                .events("t", 0, 3)
+                .sendText("t", "bad");
+        String own = "lake/" + lake.db + "/t/_ingest/";
+        FaultyFileSystem.hook = (change, path) -> {
+            if (change.equals("rename") && path.toString().contains("_dead_letters")) {
+                lake.write(own + "lease/1000.json", "{\"version\":1,\"holder\":null}");
+                Unchecked.run(() -> FileUtils.touch(lake.folder
+                        .resolve(own + "staging/another/letters.parquet")
+                        .toFile()));
+            }
+            return true;
+        };
+
+        lake.run().succeeds();
+
+        assertThat(lake.folder.resolve(own + "staging/another/letters.parquet")).exists();
     }
 
     @Test

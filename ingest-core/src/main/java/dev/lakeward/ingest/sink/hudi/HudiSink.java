@@ -34,6 +34,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.apache.commons.collections4.ListUtils;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -283,6 +284,8 @@ final class HudiSink implements Sink {
             HudiTableFiles now = HudiTableFiles.read(storage, location);
             Succession.require(rules.stored().position(), now.position(), location);
             CommitClock.requirePast(now.lastInstant(), namesCommitsInUtc());
+            // Hudi begins by rolling back what is unfinished, which after a freeze may be another writer's commit.
+            lease.requireHeld();
             if (!now.exists()) {
                 // The table has no commit, and Hudi would trust what a first one left when it ran out of room.
                 storage.delete(new Path(location, ".hoodie"));
@@ -306,7 +309,13 @@ final class HudiSink implements Sink {
         @Override
         public void publish() {
             // This removes the write's own folder and those of writers that died. The lease keeps live writers out.
-            storage.list(staging.getParent()).forEach(folder -> storage.delete(folder.getPath()));
+            List<FileStatus> folders = storage.list(staging.getParent());
+            if (folders.stream().anyMatch(folder -> !folder.getPath().getName().equals(staging.getName()))
+                    && !requireNonNull(lease).isHeld()) {
+                storage.delete(staging);
+            } else {
+                folders.forEach(folder -> storage.delete(folder.getPath()));
+            }
             releaseLease();
             if (rows != null || rewrite != null) {
                 HudiSync.run(rules, storage, location);

@@ -52,9 +52,13 @@ final class Lease implements AutoCloseable {
 
     /** Renews the lease now, and fails if another writer has taken it. A file lock cannot be lost. */
     void requireHeld() {
-        if (heartbeat != null && !heartbeat.renew()) {
+        if (!isHeld()) {
             throw Failure.fenced(table);
         }
+    }
+
+    boolean isHeld() {
+        return heartbeat == null || heartbeat.renew();
     }
 
     Proof proof(Supplier<SharedStorage> taskStorage) {
