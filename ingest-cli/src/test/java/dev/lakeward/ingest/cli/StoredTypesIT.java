@@ -54,7 +54,7 @@ class StoredTypesIT {
 
         lake.table("early", DEBEZIUM, "ingest.format=orc");
         new Changes(lake, "early", "id int", DAY).create(1, Integer.MIN_VALUE).send();
-        lake.run().fails("ORC cannot store -5877641-06-23");
+        lake.run().fails("ORC cannot store '-5877641-06-23'");
         for (String format : formats) {
             assertThat(lake.read(format, "id, rank() OVER (ORDER BY d), rank() OVER (ORDER BY t)"))
                     .as(format)

@@ -29,7 +29,7 @@ public final class Times {
 
     public static long micros(long millis) {
         if (Math.abs(millis / 1000) >= Long.MAX_VALUE / 1_000_000) {
-            throw new BadValue("the time " + millis + " ms is beyond what a timestamp holds");
+            throw new BadValue("the time " + BadValue.quote(millis) + " ms is beyond what a timestamp holds");
         }
         return millis * 1000;
     }
@@ -82,13 +82,13 @@ public final class Times {
     public static long micros(Instant instant) {
         if (!instant.truncatedTo(ChronoUnit.MICROS).equals(instant)) {
             throw new BadValue(
-                    instant
+                    BadValue.quote(instant)
                             + " is finer than the microseconds of a timestamp column (to cut off the further digits, make the column by ingest.columns.set=<column>:to_timestamp(<column>), and not by ingest.columns.type)");
         }
         try {
             return DateTimeUtils.instantToMicros(instant);
         } catch (ArithmeticException e) {
-            throw new BadValue(instant + " is beyond what a timestamp holds");
+            throw new BadValue(BadValue.quote(instant) + " is beyond what a timestamp holds");
         }
     }
 
@@ -126,8 +126,8 @@ public final class Times {
 
     private static Instant inZone(LocalDateTime time, ZoneId zone) {
         if (zone.getRules().getValidOffsets(time).isEmpty()) {
-            throw new BadValue(
-                    time + " never happened in " + zone + ", whose clocks skipped it; check ingest.timezone");
+            throw new BadValue(BadValue.quote(time) + " never happened in " + zone
+                    + ", whose clocks skipped it; check ingest.timezone");
         }
         return time.atZone(zone).toInstant();
     }

@@ -42,7 +42,7 @@ public final class AvroInput {
     public int readInt() {
         long value = readLong();
         if (value != (int) value) {
-            throw new BadValue(value + " is not an int");
+            throw new BadValue(BadValue.quote(value) + " is not an int");
         }
         return (int) value;
     }

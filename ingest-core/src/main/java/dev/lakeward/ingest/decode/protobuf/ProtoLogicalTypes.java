@@ -10,6 +10,7 @@ import dev.lakeward.ingest.decode.common.FineTimes;
 import dev.lakeward.ingest.decode.common.StoredType;
 import dev.lakeward.ingest.decode.common.TypeMapping;
 import dev.lakeward.ingest.error.BadValue;
+import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.Times;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -74,12 +75,12 @@ record ProtoLogicalTypes(DecodeConfig config, TypeMapping mapping, boolean byCon
         long nanos = number(timestamp, 2);
         // The specification allows no negative nanos, but hand-written code sends them before 1970, with one meaning.
         if (Math.abs(nanos) >= NANOS_PER_SECOND) {
-            throw new BadValue(nanos + " nanos is more than a fraction of a second");
+            throw new BadValue(BadValue.quote(nanos) + " nanos is more than a fraction of a second");
         }
         try {
             return Instant.ofEpochSecond(seconds, nanos);
         } catch (DateTimeException | ArithmeticException e) {
-            throw new BadValue(seconds + " seconds is beyond what a timestamp holds");
+            throw new BadValue(BadValue.quote(seconds) + " seconds is beyond what a timestamp holds");
         }
     }
 
@@ -91,7 +92,8 @@ record ProtoLogicalTypes(DecodeConfig config, TypeMapping mapping, boolean byCon
                             number(date, 3).intValue())
                     .toEpochDay());
         } catch (DateTimeException | ArithmeticException e) {
-            throw new BadValue(number(date, 1) + "-" + number(date, 2) + "-" + number(date, 3) + " is not a date");
+            throw new BadValue(
+                    BadValue.quote(number(date, 1) + "-" + number(date, 2) + "-" + number(date, 3)) + " is not a date");
         }
     }
 
@@ -106,7 +108,7 @@ record ProtoLogicalTypes(DecodeConfig config, TypeMapping mapping, boolean byCon
                             .toNanoOfDay(),
                     NANOS_PER_SECOND);
         } catch (DateTimeException e) {
-            throw new BadValue("it is not a time of day: " + e.getMessage());
+            throw new BadValue("it is not a time of day: " + BadValue.quote(Failure.reason(e)));
         }
     }
 

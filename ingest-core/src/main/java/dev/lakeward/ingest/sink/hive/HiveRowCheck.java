@@ -94,13 +94,15 @@ final class HiveRowCheck implements RowCheck {
                 && (micros >= -999_000
                         || OrcTimes.isTooEarly(micros)
                         || SKIPPED_DAYS.contains(Math.floorDiv(micros, TimeUnit.DAYS.toMicros(1))))) {
-            throw new BadValue("ORC cannot store " + DateTimeUtils.microsToInstant(micros) + " exactly; Parquet can")
+            throw new BadValue("ORC cannot store " + BadValue.quote(DateTimeUtils.microsToInstant(micros))
+                            + " exactly; Parquet can")
                     .in(column);
         } else if (value instanceof Integer day
                 && type instanceof DateType
                 && day < 0
                 && (SKIPPED_DAYS.contains((long) day) || OrcTimes.isTooEarlyDate(day))) {
-            throw new BadValue("ORC cannot store " + LocalDate.ofEpochDay(day) + "; Parquet can").in(column);
+            throw new BadValue("ORC cannot store " + BadValue.quote(LocalDate.ofEpochDay(day)) + "; Parquet can")
+                    .in(column);
         } else if (value != null && type instanceof StructType struct) {
             Object[] cells = SchemaConverter.cells(value, struct);
             for (int i = 0; i < cells.length; i++) {
