@@ -11,7 +11,6 @@ import dev.lakeward.ingest.util.Log;
 import dev.lakeward.ingest.util.Secrets;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -68,12 +67,20 @@ public final class TableStats {
                 stoppedAt
                         .map(place -> new JobRecord.RecordPlace(place.partition(), place.offset()))
                         .orElse(null),
-                new JobRecord.Figures(
-                        lag + held(),
-                        completeThrough().toEpochMilli(),
-                        committedAt == null ? 0 : committedAt.toEpochMilli(),
-                        waitingLetters,
-                        stored == null ? List.of() : stored.facts().doubts()));
+                figures());
+    }
+
+    /** Null until the table has been opened, as when it was paused from the start. */
+    private JobRecord.@Nullable Figures figures() {
+        if (stored == null) {
+            return null;
+        }
+        return new JobRecord.Figures(
+                lag + held(),
+                freshness.isProved() || committedAt != null ? completeThrough().toEpochMilli() : 0,
+                committedAt == null ? 0 : committedAt.toEpochMilli(),
+                waitingLetters,
+                stored.facts().doubts());
     }
 
     /** The offsets that were left to read after each recent commit of this job, by the commit's number. */
@@ -98,6 +105,7 @@ public final class TableStats {
     /** Notes the time of the commit that the table had when it was opened. */
     public synchronized void recordEarlierCommit(Instant time) {
         committedAt = ObjectUtils.max(committedAt, time);
+        freshness.committedEarlier(time);
     }
 
     /** Counts the table's last commit if a failure came between it and {@link #recordCommit}. */

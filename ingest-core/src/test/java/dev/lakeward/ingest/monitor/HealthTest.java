@@ -89,6 +89,16 @@ class HealthTest {
         assertThat(freshness.completeThrough()).isEqualTo(NOW);
     }
 
+    @Test
+    void aTableThatIsBehindWhenAJobTakesItIsAsOldAsItsLastCommit() {
+        Freshness freshness = new Freshness(NOW);
+
+        freshness.committedEarlier(Instant.EPOCH);
+        freshness.look(Map.of(0, 10L), Position.of("t", null, Map.of(0, 5L)), NOW);
+
+        assertThat(freshness.completeThrough()).isEqualTo(Instant.EPOCH);
+    }
+
     private static JobRecord job(String id, long beat, boolean ended, String... tables) {
         Map<String, JobRecord.TableNote> notes = new HashMap<>();
         List.of(tables).forEach(table -> notes.put(table, new JobRecord.TableNote("running", null, 0, null, null)));
