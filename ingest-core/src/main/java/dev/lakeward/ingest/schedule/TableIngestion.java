@@ -349,7 +349,7 @@ final class TableIngestion implements Ingestion {
     /** A step has at most one step, so that upkeep holds up neither this table's batches nor other tables. */
     private void maintainIfNeeded(TableWriter open) {
         if (isMaintenanceDue()) {
-            needsMaintenance = open.maintain();
+            needsMaintenance = open.chores().step();
             noteNextMaintenance(open);
         }
     }
@@ -359,7 +359,7 @@ final class TableIngestion implements Ingestion {
     }
 
     private void noteNextMaintenance(TableWriter open) {
-        nextMaintenance = open.nextMaintenance();
+        nextMaintenance = open.chores().nextStep();
     }
 
     /** What the table has yet to read in this run. The lag is reported on the way. */

@@ -24,20 +24,16 @@ import dev.lakeward.ingest.query.TableQuery;
 import dev.lakeward.ingest.route.Share;
 import dev.lakeward.ingest.route.TableRoute;
 import dev.lakeward.ingest.sink.Sink;
-import dev.lakeward.ingest.sink.Upkeep;
 import dev.lakeward.ingest.spark.SparkHost;
 import dev.lakeward.ingest.util.Log;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.collections4.ListUtils;
-import org.apache.commons.lang3.ObjectUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -57,7 +53,7 @@ public final class TableWriter implements AutoCloseable {
     private final Runnable beforeCommit;
     private final RoutedBatches routed;
     private final JobGroup jobs;
-    private final Optional<Retention> retention;
+    private final Chores chores;
     private volatile @Nullable TableQuery query;
     private volatile Position position;
     private volatile @Nullable Thread batchThread;
@@ -72,7 +68,7 @@ public final class TableWriter implements AutoCloseable {
         this.spark = spark;
         this.routed = new RoutedBatches(config);
         this.jobs = new JobGroup(config.name(), spark);
-        this.retention = Optional.ofNullable(config.life().retention()).map(Retention::new);
+        this.chores = new Chores(this, config);
         try {
             Position start = table.startingPosition();
             this.position = table.route().map(route -> route.noteIn(start)).orElse(start);
@@ -280,38 +276,8 @@ public final class TableWriter implements AutoCloseable {
         return doubts.size() - left.size();
     }
 
-    /** Takes one step of the table's upkeep, and returns whether there is more to do. A failure costs no data, so it is only told. */
-    public boolean maintain() {
-        retention.ifPresent(old -> orWarn(() -> {
-            old.step(this);
-            return false;
-        }));
-        return orWarn(table.sink().upkeep()::step);
-    }
-
-    /** When {@link #maintain} will have work even if nothing is committed until then. */
-    public Instant nextMaintenance() {
-        return ObjectUtils.min(
-                table.sink().upkeep().nextStep().orElse(Instant.MAX),
-                retention.map(Retention::nextLook).orElse(Instant.MAX));
-    }
-
-    private boolean orWarn(BooleanSupplier step) {
-        try {
-            table.session()
-                    .sparkContext()
-                    .setLocalProperty("spark.scheduler.pool", config.name().toString());
-            return step.getAsBoolean();
-        } catch (Upkeep.Unfinished e) {
-            throw e;
-        } catch (Exception e) {
-            Log.trace(config.name(), e);
-            Log.warn(
-                    config.name(),
-                    "maintenance failed, and is tried again after the next commit: "
-                            + Failure.of(e).getMessage());
-            return false;
-        }
+    public Chores chores() {
+        return chores;
     }
 
     public boolean hasQuery() {
