@@ -34,8 +34,6 @@ public final class TableSupervisor {
     private static final Duration TO_ABANDON = Duration.ofSeconds(5);
     private static final Duration TO_FINISH_FOR_ANOTHER = Duration.ofSeconds(3);
     private static final Duration TO_ABANDON_FOR_ANOTHER = Duration.ofSeconds(2);
-    private static final Duration AFTER_EXCUSED_FAILURE = Duration.ofSeconds(2);
-    private static final int EXCUSES_BEFORE_A_STALL = 10;
     private static final Duration TO_RESUME = Duration.ofSeconds(60);
 
     /** What a supervisor needs of its job. */
@@ -128,6 +126,7 @@ public final class TableSupervisor {
     private final Host host;
     private final Scheduler scheduler;
     private final TableStats stats;
+    private final Failures failures;
     private final Runnable onEnd;
     private final Deque<Change> changes = new ArrayDeque<>();
     private final CompletableFuture<Boolean> gone = new CompletableFuture<>();
@@ -141,8 +140,6 @@ public final class TableSupervisor {
     private @Nullable Ingestion ingestion;
     private boolean isEdited;
     private boolean isLeaving;
-    private long failuresInARow;
-    private long excusesInARow;
     private Duration stallTimeout = Duration.ZERO;
     private CompletableFuture<Optional<String>> firstProblem = new CompletableFuture<>();
 
@@ -152,6 +149,7 @@ public final class TableSupervisor {
         this.host = host;
         this.scheduler = host.scheduler();
         this.stats = stats;
+        this.failures = new Failures(stats, host.ownership());
         this.onEnd = onEnd;
         start();
     }
@@ -317,7 +315,7 @@ public final class TableSupervisor {
         }
         lastGoodConfig = config;
         ingestion = host.ingestion(config, stats, isEdited);
-        failuresInARow = 0;
+        failures.forget();
         stallTimeout = config.errors().stallTimeout();
         stats.recordStart();
         enter(new Waiting());
@@ -365,8 +363,7 @@ public final class TableSupervisor {
         if (next instanceof Next.Admitted || next instanceof Next.Deferred) {
             return next;
         }
-        failuresInARow = 0;
-        excusesInARow = 0;
+        failures.forget();
         if (next instanceof Next.WaitFor) {
             isEdited = false;
             stats.recordSuccess(TableReport.State.RUNNING);
@@ -380,19 +377,15 @@ public final class TableSupervisor {
     }
 
     private Next afterFailure(Failure failure) {
-        if (host.ownership().excuses(failure)) {
-            if (++excusesInARow == EXCUSES_BEFORE_A_STALL) {
-                stats.recordStall(failure.getMessage());
-            }
-            return new Next.Deferred(AFTER_EXCUSED_FAILURE);
+        ErrorPolicy policy = new ErrorPolicy(
+                requireNonNull(lastGoodConfig).errors(),
+                host.continuous(),
+                requireNonNull(lastGoodConfig).source().minInterval());
+        Next next = failures.after(failure, policy);
+        if (!(next instanceof Next.Deferred)) {
+            firstProblem.complete(Optional.of(failure.getMessage()));
         }
-        TableConfig config = requireNonNull(lastGoodConfig);
-        ErrorPolicy.Decision decision = new ErrorPolicy(
-                        config.errors(), host.continuous(), config.source().minInterval())
-                .decide(failure.kind(), ++failuresInARow);
-        stats.recordFailure(decision.state(), failure, decision.consequence());
-        firstProblem.complete(Optional.of(failure.getMessage()));
-        return decision.next();
+        return next;
     }
 
     private void goTo(Next next) {
