@@ -27,7 +27,7 @@ class AlterIT {
         FORMATS.forEach(table -> lake.send(table, NARROW, 1, unscaled(150)));
         lake.run().succeeds();
         FORMATS.forEach(table -> lake.send(table, WIDE, 2, unscaled(12345)));
-        lake.run().fails("decimal(12,4), run alter");
+        lake.run().fails("run alter, or give it the type decimal(12,4)");
 
         lake.run("alter", "--dry-run").exits(0, "would change the column amount decimal(10,2) to amount decimal(12,4)");
         FORMATS.forEach(table -> assertThat(lake.read(table, "id, amount")).containsExactly("1|1.50"));
@@ -111,6 +111,29 @@ class AlterIT {
                 .run("alter")
                 .exits(0, "the values of odd");
         assertThat(lake.read("iceberg", "id, odd")).containsExactlyInAnyOrder("1|11", "2|10");
+    }
+
+    @Test
+    @Tag("slow")
+    void aPropertyThatForbidsUpsertsIsChangedAsTheMessageSays() {
+        Schema row = Records.schema("id int", "kind string");
+        lake.table("iceberg", "ingest.format=iceberg", "iceberg.table.format-version=1")
+                .table("delta", "ingest.format=delta", "ingest.sync=false", "delta.table.delta.appendOnly=true");
+        FORMATS.forEach(table -> lake.send(table, row, 1, "a"));
+        lake.run().succeeds();
+        lake.common("ingest.key=id")
+                .run()
+                .fails(
+                        "iceberg.table.format-version=2, and run alter",
+                        "delta.table.delta.appendOnly=false and run alter");
+
+        lake.table("iceberg", "ingest.format=iceberg", "iceberg.table.format-version=2")
+                .table("delta", "ingest.format=delta", "ingest.sync=false", "delta.table.delta.appendOnly=false");
+        lake.run("alter").succeeds();
+
+        FORMATS.forEach(table -> lake.send(table, row, 1, "b"));
+        lake.run().succeeds();
+        FORMATS.forEach(table -> assertThat(lake.read(table, "id, kind")).containsExactly("1|b"));
     }
 
     private static Schema amounts(int precision, int scale) {

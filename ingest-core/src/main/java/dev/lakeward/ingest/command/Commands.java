@@ -47,9 +47,8 @@ public final class Commands {
                             ? new Alter(tables, storage).preview(table)
                             : new Rewind(tables).preview(table, target(request)));
         }
-        if (request.kind() == Request.Kind.RELOAD && table.source().checkpoint() != null) {
-            // A job does not know this process's checkpoint.
-            return replyOf(table, () -> inJobsStead(table, beforeCommit -> carryOut(table, request, beforeCommit)));
+        if (request.kind() == Request.Kind.RELOAD || request.kind() == Request.Kind.ALTER) {
+            return replyOf(table, () -> inJobsStead(table, request));
         }
         // The mark comes first, so that a job which is not found below still reads it.
         if (request.kind() == Request.Kind.PAUSE) {
@@ -73,29 +72,34 @@ public final class Commands {
         return new Purge(tables, storage, condition).preview(table);
     }
 
-    /** A request would store the condition, and with it the values that are to be erased. So this process does the work, and a job only yields. */
     public Receipt purge(TableConfig table, String condition) {
-        try {
-            return inJobsStead(table, beforeCommit -> new Purge(tables, storage, condition).run(table, beforeCommit));
-        } catch (Failure e) {
-            if (!e.isOfEmbeddedMetastoreInUse()) {
-                throw e;
-            }
-            // Then only the job can commit. It deletes the request as it takes it.
-            Reply reply = ask(table, Request.of(Request.Kind.PURGE, table.name(), Map.of(Request.WHERE, condition)))
-                    .orElseThrow(() -> e);
-            if (!reply.succeeded()) {
-                throw Failure.fault(reply.message());
-            }
-            return Json.read(reply.message(), Receipt.class);
+        Reply reply =
+                inJobsStead(table, Request.of(Request.Kind.PURGE, table.name(), Map.of(Request.WHERE, condition)));
+        if (!reply.succeeded()) {
+            throw Failure.fault(reply.message());
         }
+        return Json.read(reply.message(), Receipt.class);
     }
 
-    private <T> T inJobsStead(TableConfig table, Function<Runnable, T> work) {
-        return claiming(table, beforeCommit -> {
-            ask(table, Request.of(Request.Kind.YIELD, table.name(), Map.of()));
-            return work.apply(beforeCommit);
-        });
+    /**
+     * This process does the work, and a job only yields. The job may not have today's settings yet, and a request would store a purge's
+     * condition. Only a job that has the embedded metastore gets the request itself, since no other process can then commit.
+     */
+    private Reply inJobsStead(TableConfig table, Request request) {
+        try {
+            return claiming(table, beforeCommit -> {
+                ask(table, Request.of(Request.Kind.YIELD, table.name(), Map.of()));
+                return carryOut(table, request, beforeCommit);
+            });
+        } catch (Exception e) {
+            Failure failure = TableFormats.classify(table, e);
+            boolean needsOwnFlags =
+                    request.kind() == Request.Kind.RELOAD && table.source().checkpoint() != null;
+            if (!failure.isOfEmbeddedMetastoreInUse() || needsOwnFlags) {
+                throw failure;
+            }
+            return ask(table, request).orElseThrow(() -> failure);
+        }
     }
 
     private Optional<Reply> ask(TableConfig table, Request request) {

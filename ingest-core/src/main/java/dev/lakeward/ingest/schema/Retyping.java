@@ -106,7 +106,7 @@ public record Retyping(ZoneId zone) {
         if (primitive(from, to).isEmpty()) {
             throw Failure.fault(
                     "the column " + path + " is " + from.catalogString() + ", which has no exact conversion to "
-                            + to.catalogString() + "; keep its type, or load a new table");
+                            + to.catalogString() + "; keep its type, or build the table again, as reload does");
         }
         return List.of(path);
     }

@@ -110,7 +110,7 @@ public final class SchemaEvolution {
         return new Retyping(ZoneOffset.UTC).converts(column, incoming)
                 ? "set ingest.columns.type=" + field + ":" + incoming.catalogString()
                         + " and run alter, which rewrites the column"
-                : "load a new table";
+                : "build the table again, as reload does";
     }
 
     private static String choice(Conflict conflict) {
@@ -213,8 +213,9 @@ public final class SchemaEvolution {
     }
 
     private static Failure mismatch(String difference) {
-        return Failure.fault(difference
-                + ", which ingest.schema.evolution=MATCH refuses; set it to ADD or IGNORE, or change the table");
+        return Failure.fault(
+                difference
+                        + ", which ingest.schema.evolution=MATCH refuses; set it to ADD or IGNORE, or change the table, as alter does for a type");
     }
 
     private static String child(String path, StructField field) {

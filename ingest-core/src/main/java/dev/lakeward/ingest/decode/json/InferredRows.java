@@ -229,7 +229,7 @@ final class InferredRows {
         boolean mayBeRescued = rescues && !isRead && !feedsTransformer && !ColumnPaths.covers(rules.hidden(), path);
         if (ColumnPaths.covers(schema.rules().arranging(), path)) {
             throw new BadValue(
-                            "its column cannot hold it, and cannot become text, since it identifies, partitions or orders the table's rows (if the value is a number in quotes, name the column's type in ingest.columns.type; otherwise load a new table)")
+                            "its column cannot hold it, and cannot become text, since it identifies, partitions or orders the table's rows (if the value is a number in quotes, name the column's type in ingest.columns.type; otherwise build the table again, as reload does)")
                     .in(path);
         }
         if (!mayBeRescued || config.rules().conflicts() == RowRules.Conflicts.WIDEN) {

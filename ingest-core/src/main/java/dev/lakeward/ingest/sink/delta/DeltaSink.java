@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.sink.delta;
 
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.config.WriteConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.schema.Names;
@@ -86,7 +87,11 @@ final class DeltaSink extends FileSink {
         DeltaTable table = new DeltaTable(context, root);
         table.definition()
                 .ifPresent(found -> new TableRules(found)
-                        .requireWritable(root, config.target().write()));
+                        .requireWritable(
+                                root,
+                                DeltaConfig.of(config).takesTableAsFound()
+                                        ? WriteConfig.APPEND
+                                        : config.target().write()));
         context.requireFence(config, root, access);
         if (table.definition().isEmpty()) {
             requireCreatable(config, context, root);

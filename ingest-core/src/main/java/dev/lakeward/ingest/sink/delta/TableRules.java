@@ -60,9 +60,9 @@ record TableRules(Definition definition) {
     void requireRemovable(String cause) {
         for (String property : List.of("delta.appendOnly", CHANGE_FEED)) {
             if (definition.isEnabled(property)) {
-                throw Failure.fault(
-                        "the table has " + property + "=true, under which Lakeward only appends, and " + cause
-                                + " needs rows to be removed. Nothing was written; turn that property off, or use a new table");
+                throw Failure.fault("the table has " + property + "=true, under which Lakeward only appends, and "
+                        + cause + " needs rows to be removed. Nothing was written; set " + DeltaSettings.NEW_TABLE
+                        + property + "=false and run alter, or use a new table");
             }
         }
     }

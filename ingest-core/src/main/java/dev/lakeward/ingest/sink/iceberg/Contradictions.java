@@ -45,15 +45,15 @@ final class Contradictions {
                     problem, settings.ownKeys().contains(TableSettings.PARTITION_BY.key()) && !wasObeyed));
         }
         String order = StringUtils.join(settings.sortBy(), ", ");
-        if (!settings.sortBy().isEmpty()
-                && table.sortOrders().values().stream()
-                        .noneMatch(stored -> order.equalsIgnoreCase(terms(stored, table)))) {
+        if (!order.isEmpty() && !order.equalsIgnoreCase(terms(table.sortOrder(), table))) {
+            boolean wasObeyed = table.sortOrders().values().stream()
+                    .anyMatch(stored -> order.equalsIgnoreCase(terms(stored, table)));
             notes.add(NewTableSettings.note(
                     "ingest.sort.by asks for " + order + ", and the table has "
                             + (table.sortOrder().isSorted()
                                     ? "the order " + terms(table.sortOrder(), table)
                                     : "no order"),
-                    settings.ownKeys().contains(IcebergSettings.SORT_BY.key())));
+                    settings.ownKeys().contains(IcebergSettings.SORT_BY.key()) && !wasObeyed));
         }
         settings.newTable().forEach((key, value) -> {
             NewTableSettings.ofProperty(

@@ -67,7 +67,7 @@ record IcebergEraser(OpenedTable opened, TableDefinition definition, Table searc
     public Past past(StructType columns) {
         if (!TableDefinition.mayDeleteFiles(searched)) {
             throw Failure.fault(
-                    "the table has gc.enabled=false, so another table or a branch of its catalog may share its files. Nothing was changed; once none does, set that property to true");
+                    "the table has gc.enabled=false, so another table or a branch of its catalog may share its files. Nothing was changed; once none does, set iceberg.table.gc.enabled=true and run alter");
         }
         Snapshot current = searched.currentSnapshot();
         if (current == null) {

@@ -59,7 +59,7 @@ final class IcebergSettings {
             "ingest.sort.by",
             new ValueType<>("column [desc]", SortColumn::parse).list(),
             null,
-            "The sort order of a new table, such as `country, at desc`."));
+            "The sort order of a new table, or for `alter`, such as `country, at desc`."));
 
     private IcebergSettings() {}
 

@@ -74,9 +74,11 @@ record TableDefinition(TableConfig config, ColumnNames names) {
             }
         });
         StructType columns = names.inPipeline(SparkSchemaUtil.convert(schema).asNullable());
-        if (config.target().write().replacesRows() && TableUtil.formatVersion(table) < 2) {
+        if (config.target().write().replacesRows()
+                && TableUtil.formatVersion(table) < 2
+                && !IcebergConfig.of(config).takesTableAsFound()) {
             throw Failure.fault(
-                    "the table has Iceberg's format version 1, which has no deletes; set its property format-version to 2");
+                    "the table has Iceberg's format version 1, which has no deletes; set iceberg.table.format-version=2, and run alter");
         }
         List<String> key = storedKey(table).stream().map(names::inPipeline).toList();
         return new TableKey(config)
