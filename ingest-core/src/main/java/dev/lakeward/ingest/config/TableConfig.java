@@ -3,6 +3,7 @@ package dev.lakeward.ingest.config;
 import dev.lakeward.ingest.position.Topics;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,5 +98,16 @@ public record TableConfig(
     /** The table itself, or the one whose file routes records to it. One process keeps all tables of a home, and fetches their topic once. */
     public TableName home() {
         return routing == null ? name : routing.home().name();
+    }
+
+    /** The schema and SQL files that the settings name. */
+    public List<String> referencedFiles() {
+        Stream<String> ofSchemas = Stream.of(schemas.source(), schemas.target())
+                .filter(SchemaConfig.InFile.class::isInstance)
+                .map(location -> ((SchemaConfig.InFile) location).path());
+        Stream<String> ofQueries = transformers.stream()
+                .filter(TransformerConfig.SqlFile.class::isInstance)
+                .map(step -> ((TransformerConfig.SqlFile) step).path());
+        return Stream.concat(ofSchemas, ofQueries).toList();
     }
 }

@@ -1,15 +1,12 @@
 package dev.lakeward.ingest.schedule;
 
-import dev.lakeward.ingest.config.SchemaConfig;
 import dev.lakeward.ingest.config.TableConfig;
-import dev.lakeward.ingest.config.TransformerConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.storage.Storage;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +19,7 @@ final class ReferencedFiles {
     private volatile List<String> lastRead = List.of();
 
     ReferencedFiles(TableConfig table, Storage storage) {
-        Stream<String> schemas = Stream.of(
-                        table.schemas().source(), table.schemas().target())
-                .filter(SchemaConfig.InFile.class::isInstance)
-                .map(location -> ((SchemaConfig.InFile) location).path());
-        Stream<String> queries = table.transformers().stream()
-                .filter(TransformerConfig.SqlFile.class::isInstance)
-                .map(step -> ((TransformerConfig.SqlFile) step).path());
-        this.paths = Stream.concat(schemas, queries).toList();
+        this.paths = table.referencedFiles();
         this.storage = storage;
     }
 

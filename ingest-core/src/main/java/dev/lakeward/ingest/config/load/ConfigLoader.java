@@ -39,6 +39,7 @@ public final class ConfigLoader {
 
     private final Invocation invocation;
     private final Storage storage;
+    private final UnchangedTables unchanged = new UnchangedTables();
     private final Function<KafkaConfig, Collection<String>> listTopics;
 
     /** The Hadoop keys of the configuration are set on {@code storage}, since table files may need them. */
@@ -63,9 +64,10 @@ public final class ConfigLoader {
         return read().job();
     }
 
-    Reading read() {
+    synchronized Reading read() {
         List<String> problems = new ArrayList<>();
         Common common = readCommon(problems);
+        unchanged.begin(common.file().entries(), common.tableFiles());
         Values values = common.values();
         Map<TableName, List<String>> topics =
                 problems.isEmpty() && values.problems().isEmpty() ? discoverTopics(values) : Map.of();
@@ -298,6 +300,10 @@ public final class ConfigLoader {
     }
 
     private LoadedTable table(TableName name, Common common, List<String> topics, boolean listed) {
+        return unchanged.get(name, topics, listed, () -> readTable(name, common, topics, listed));
+    }
+
+    private LoadedTable readTable(TableName name, Common common, List<String> topics, boolean listed) {
         List<String> problems = new ArrayList<>();
         PropertiesFile file = tableFile(common, problems);
         if (!topics.isEmpty()) {

@@ -19,7 +19,7 @@ final class TableFiles {
 
     private final Storage storage;
     private final Path folder;
-    private @Nullable List<Path> listing;
+    private @Nullable List<FileStatus> statuses;
 
     TableFiles(Storage storage, Path folder) {
         this.storage = storage;
@@ -32,7 +32,7 @@ final class TableFiles {
 
     /** Where a table's file is, or would be. Its name may differ from the table's in letter case, as it may on the laptop where it was written. */
     Path of(TableName name) {
-        Path exact = new Path(folder, stem(name) + ENDING);
+        Path exact = new Path(folder, nameOf(name));
         if (storage.exists(exact)) {
             return exact;
         }
@@ -71,10 +71,18 @@ final class TableFiles {
         return name.database() + "_" + name.table();
     }
 
-    private List<Path> listing() {
-        if (listing == null) {
-            listing = storage.list(folder).stream().map(FileStatus::getPath).toList();
+    static String nameOf(TableName table) {
+        return stem(table) + ENDING;
+    }
+
+    List<FileStatus> statuses() {
+        if (statuses == null) {
+            statuses = storage.list(folder);
         }
-        return listing;
+        return statuses;
+    }
+
+    private List<Path> listing() {
+        return statuses().stream().map(FileStatus::getPath).toList();
     }
 }
