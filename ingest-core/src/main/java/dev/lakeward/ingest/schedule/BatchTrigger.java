@@ -5,20 +5,26 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lakeward.ingest.batch.CommitResult;
 import dev.lakeward.ingest.config.FlushConfig;
 import java.time.Duration;
+import java.util.function.IntSupplier;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** When a table of a continuous job starts its next batch. Times are those of {@link System#nanoTime}. */
 final class BatchTrigger {
-    private static final Duration LONGEST_BETWEEN_LOOKS = Duration.ofSeconds(5);
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
+
+    /** A look costs the job and the brokers time for each topic, so a job with more tables than this looks less often. */
+    private static final int TABLES_OF_A_LOOK = 500;
 
     private final Duration minInterval;
     private final FlushConfig flush;
+    private final IntSupplier tables;
     private @Nullable Long lastStart;
     private @Nullable Long pendingSince;
     private double bytesPerRecord;
 
-    BatchTrigger(Duration minInterval, FlushConfig flush) {
+    BatchTrigger(Duration minInterval, FlushConfig flush, IntSupplier tables) {
+        this.tables = tables;
         this.minInterval = minInterval;
         this.flush = flush;
     }
@@ -27,12 +33,15 @@ final class BatchTrigger {
     synchronized Duration waitBefore(long lag, long now) {
         pendingSince = lag == 0 ? null : requireNonNullElse(pendingSince, now);
         long rest = lastStart == null ? 0 : lastStart + minInterval.toNanos() - now;
-        if (rest > 0) {
-            return Duration.ofNanos(Math.min(rest, LONGEST_BETWEEN_LOOKS.toNanos()));
-        }
         // All tables look at the same moments, so that they share one request.
-        long step = ObjectUtils.min(minInterval, LONGEST_BETWEEN_LOOKS).toNanos();
+        long step = ObjectUtils.min(
+                        minInterval,
+                        BETWEEN_LOOKS.multipliedBy(1L + Math.max(0, tables.getAsInt() - 1) / TABLES_OF_A_LOOK))
+                .toNanos();
         long nextLook = step - Math.floorMod(now, step);
+        if (rest > 0) {
+            return Duration.ofNanos(rest <= step ? rest : nextLook);
+        }
         if (pendingSince == null) {
             return Duration.ofNanos(nextLook);
         }

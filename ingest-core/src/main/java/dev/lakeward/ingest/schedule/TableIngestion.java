@@ -76,7 +76,7 @@ final class TableIngestion implements Ingestion {
         this.crashGuard = new CrashGuard(marks);
         this.stats = stats;
         this.trigger =
-                new BatchTrigger(config.source().minInterval(), config.target().flush());
+                new BatchTrigger(config.source().minInterval(), config.target().flush(), parts.tableCount());
         this.batchLimit = new BatchLimit(
                 config.source().limit(),
                 !continuous && !config.source().isLimitChosen(),

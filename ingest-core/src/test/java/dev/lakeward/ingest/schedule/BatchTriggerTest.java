@@ -17,11 +17,11 @@ class BatchTriggerTest {
     private static final FlushConfig NO_THRESHOLDS = new FlushConfig(Long.MAX_VALUE, 128 << 20, null);
 
     private final BatchTrigger thresholds =
-            new BatchTrigger(Duration.ofSeconds(1), new FlushConfig(100, 10_000, Duration.ofSeconds(30)));
+            new BatchTrigger(Duration.ofSeconds(1), new FlushConfig(100, 10_000, Duration.ofSeconds(30)), () -> 1);
 
     @Test
     void batchesStartNoCloserThanTheLeastInterval() {
-        BatchTrigger trigger = new BatchTrigger(Duration.ofSeconds(60), NO_THRESHOLDS);
+        BatchTrigger trigger = new BatchTrigger(Duration.ofSeconds(60), NO_THRESHOLDS, () -> 1);
         assertThat(trigger.waitBefore(1, 0)).isZero();
         trigger.began(0, 0);
         trigger.estimateFrom(batch(1, 10));
@@ -31,9 +31,19 @@ class BatchTriggerTest {
 
     @Test
     void idleTablesLookAtTheSameMoments() {
-        BatchTrigger trigger = new BatchTrigger(Duration.ofSeconds(60), NO_THRESHOLDS);
+        BatchTrigger trigger = new BatchTrigger(Duration.ofSeconds(60), NO_THRESHOLDS, () -> 1);
         assertThat(trigger.waitBefore(0, 11 * SECOND)).hasSeconds(4);
         assertThat(trigger.waitBefore(0, 13 * SECOND)).hasSeconds(2);
+    }
+
+    @Test
+    void thousandsOfTablesLookLessOftenAndTogetherAlsoAfterABatch() {
+        BatchTrigger trigger = new BatchTrigger(Duration.ofSeconds(60), NO_THRESHOLDS, () -> 2000);
+        assertThat(trigger.waitBefore(0, 11 * SECOND)).hasSeconds(9);
+
+        trigger.began(23 * SECOND, 0);
+
+        assertThat(trigger.waitBefore(0, 24 * SECOND)).hasSeconds(16);
     }
 
     @Test
