@@ -13,9 +13,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Delta tables that delta-spark has made, or changes beside Lakeward. */
+@Tag("slow")
 class DeltaNeighboursIT {
     private final Lake lake = new Lake().common("ingest.format=delta", "ingest.sync=false");
 
