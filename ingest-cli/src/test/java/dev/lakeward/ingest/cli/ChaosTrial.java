@@ -21,7 +21,9 @@ class ChaosTrial {
     @ParameterizedTest
     @MethodSource("seeds")
     void eachTableHasTheRowsAndDeadLettersThatItsRecordsLeave(int seed) throws InterruptedException {
-        Chaos.Fault[] kinds = Chaos.Fault.values();
+        Chaos.Fault[] kinds = Arrays.stream(Chaos.Fault.values())
+                .filter(kind -> kind.name().matches(System.getProperty("chaos.kinds", ".*")))
+                .toArray(Chaos.Fault[]::new);
         List<Chaos.Fault> faults = IntStream.range(0, Integer.getInteger("chaos.faults", 200) / (int) seeds().count())
                 .mapToObj(i -> kinds[i % kinds.length])
                 .collect(toCollection(ArrayList::new));
