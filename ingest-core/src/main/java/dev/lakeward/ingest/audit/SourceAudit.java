@@ -10,7 +10,7 @@ import dev.lakeward.ingest.compat.Rdds;
 import dev.lakeward.ingest.compat.SqlText;
 import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.config.TableConfig;
-import dev.lakeward.ingest.decode.KafkaColumns;
+import dev.lakeward.ingest.decode.RecordColumns;
 import dev.lakeward.ingest.position.OffsetRange;
 import dev.lakeward.ingest.position.Position;
 import dev.lakeward.ingest.row.ChangeColumns;
@@ -105,14 +105,15 @@ public final class SourceAudit {
         computed.putAll(config.target().partitions().expressions());
         computed.putAll(rules.set());
         TableLayout layout = due.rows().layout();
+        RecordColumns ofRecords = new RecordColumns(config.decode());
         List<String> compared = new ArrayList<>();
         for (String name : layout.columns().fieldNames()) {
-            if (describesRecord(name)) {
+            if (ofRecords.has(name)) {
                 continue;
             }
             if (due.unrepeatable().columns().contains(Names.fold(name))
                     || (computed.containsKey(name)
-                            && SqlText.columnsOf(computed.get(name)).stream().anyMatch(this::describesRecord))) {
+                            && SqlText.columnsOf(computed.get(name)).stream().anyMatch(ofRecords::has))) {
                 notProved.add("the column " + name + ": it is computed from what the source cannot tell");
             } else if (Names.indexOf(given, name) >= 0
                     || computed.containsKey(name)
@@ -130,14 +131,6 @@ public final class SourceAudit {
                 table.purges().salt(),
                 table.purges().rows(),
                 position.life().expiry());
-    }
-
-    private boolean describesRecord(String column) {
-        StructType ofKafka = new KafkaColumns(config.decode()).appendedTo(new StructType());
-        return ChangeColumns.ALL.contains(column)
-                || VersionColumns.ALL.contains(column)
-                || Names.indexOf(ofKafka, column) >= 0
-                || StringUtils.startsWithAny(column, "_cdc_", "_rescued", ChangeColumns.DELETED_MARKER);
     }
 
     /** A row for each key, with the source's {@code cells}, the {@code stored} ones, and the {@code kind} of their difference. */
