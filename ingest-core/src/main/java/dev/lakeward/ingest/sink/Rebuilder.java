@@ -33,6 +33,9 @@ public interface Rebuilder {
     /** Refuses a table whose rows cannot all be replaced. */
     default void requireReplaceable() {}
 
+    /** Whether the table's history shows that no other program has added or changed a row since it was made or last replaced. */
+    boolean hasOnlyOwnRows();
+
     /** Begins the write that gives the table these columns, this key and these rows, and what today's settings say of a new table. */
     Write beginReplacing(TableConfig today, Rows rows);
 

@@ -10,6 +10,7 @@ import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.delta.files.DeltaColumns;
 import dev.lakeward.ingest.sink.delta.log.Definition;
 import dev.lakeward.ingest.sink.delta.log.LogEntry;
+import dev.lakeward.ingest.sink.delta.log.OwnRows;
 import dev.lakeward.ingest.sink.table.ColumnNames;
 import dev.lakeward.ingest.sink.table.TableKey;
 import java.util.ArrayList;
@@ -60,7 +61,7 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, long opened, Suppli
     public Write beginAltering(TableLayout layout, Optional<Rows> rows) {
         Definition stored = table.definition().orElseThrow();
         rows.ifPresent(all -> new TableRules(stored).requireRemovable("a change of partitions"));
-        return begin().replacing(altered(stored, layout), blueprint, rows);
+        return begin().altering(altered(stored, layout), blueprint, rows);
     }
 
     @Override
@@ -69,6 +70,11 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, long opened, Suppli
             new TableRules(stored).requireRemovable("a reload");
             settableIn(stored, DeltaConfig.of(blueprint.config()));
         });
+    }
+
+    @Override
+    public boolean hasOnlyOwnRows() {
+        return OwnRows.areAllIn(table.log());
     }
 
     @Override
@@ -84,7 +90,7 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, long opened, Suppli
                     return today.fitting(Optional.of(withSettings(stored, schema, kept, today)), rows.layout());
                 })
                 .orElseGet(() -> today.fitting(Optional.empty(), rows.layout()));
-        return begin().replacing(next, today, Optional.of(rows));
+        return begin().replacing(next, today, rows);
     }
 
     private DeltaWrite begin() {

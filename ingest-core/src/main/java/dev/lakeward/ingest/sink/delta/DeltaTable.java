@@ -94,9 +94,15 @@ final class DeltaTable extends KnownTable<DeltaCommit> {
      *
      * @param next null if the changes only move rows between files
      * @param searched the version among whose rows the changes were worked out; empty if they do not depend on any
+     * @param replacesTable whether this is the commit of a reload
      * @throws Write.Conflict if nothing was committed
      */
-    void commit(Definition evolved, DeltaChanges changes, @Nullable DeltaCommit next, Optional<Long> searched) {
+    void commit(
+            Definition evolved,
+            DeltaChanges changes,
+            @Nullable DeltaCommit next,
+            Optional<Long> searched,
+            boolean replacesTable) {
         Long number = null;
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
             refresh();
@@ -104,7 +110,7 @@ final class DeltaTable extends KnownTable<DeltaCommit> {
             if (next != null && (number == null || number <= standing.transaction())) {
                 number = positions.add(next, standing.transaction());
             }
-            if (log.commit(new DeltaLog.Change(evolved, number, changes.added(), changes.removed()))) {
+            if (log.commit(new DeltaLog.Change(evolved, number, changes.added(), changes.removed(), replacesTable))) {
                 definition = log.definition();
                 Optional.ofNullable(next).ifPresent(this::committed);
                 standing = next == null

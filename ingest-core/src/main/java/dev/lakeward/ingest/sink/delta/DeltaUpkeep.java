@@ -81,7 +81,12 @@ final class DeltaUpkeep implements Upkeep {
                 && merger.step(
                         position,
                         writeId -> blueprint.outputOf(definition, table, writeId),
-                        changes -> table.commit(definition, new DeltaChanges(changes), null, Optional.empty()));
+                        changes -> table.commit(
+                                definition,
+                                new DeltaChanges(changes),
+                                null,
+                                Optional.empty(),
+                                /* replacesTable= */ false));
         return hasMoreToClean || hasMoreToMerge;
     }
 

@@ -38,6 +38,7 @@ final class DeltaWrite extends FileWrite {
     private @Nullable List<LogFile> baseFiles;
 
     private boolean dependsOnRows;
+    private boolean replacesTable;
 
     DeltaWrite(DeltaTable table, Blueprint blueprint, Registration registration, PartitionLimit partitionLimit) {
         super(blueprint.context().session(), table.folder(), partitionLimit, table.position());
@@ -88,7 +89,7 @@ final class DeltaWrite extends FileWrite {
     }
 
     /** Makes this the write that gives the table this definition, and these rows in place of all its own, if there are any. */
-    DeltaWrite replacing(Definition next, Blueprint today, Optional<Rows> rows) {
+    DeltaWrite altering(Definition next, Blueprint today, Optional<Rows> rows) {
         evolved = Optional.of(next);
         rows.ifPresent(all -> {
             dependsOnRows = true;
@@ -97,6 +98,12 @@ final class DeltaWrite extends FileWrite {
             append(output, all.rdd());
         });
         return this;
+    }
+
+    /** Makes this the write of a reload, whose rows owe nothing to the table's own. */
+    DeltaWrite replacing(Definition next, Blueprint today, Rows rows) {
+        replacesTable = true;
+        return altering(next, today, Optional.of(rows));
     }
 
     @Override
@@ -116,7 +123,8 @@ final class DeltaWrite extends FileWrite {
                     evolved.get(),
                     new DeltaChanges(changes()),
                     next,
-                    dependsOnRows ? Optional.of(base) : Optional.empty());
+                    dependsOnRows ? Optional.of(base) : Optional.empty(),
+                    replacesTable);
         } catch (Conflict e) {
             setMayBeCommitted(false);
             throw e;

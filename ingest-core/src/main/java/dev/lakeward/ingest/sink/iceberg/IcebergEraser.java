@@ -114,7 +114,7 @@ record IcebergEraser(OpenedTable opened, TableDefinition definition, Table searc
             }
         }
         StoredCommits.fence(rewrite, last.position(), table.currentSnapshot());
-        StoredCommits.carryOver(rewrite, last);
+        StoredCommits.carryOver(table, rewrite, last);
         rewrite.commit();
 
         Set<Long> heads =

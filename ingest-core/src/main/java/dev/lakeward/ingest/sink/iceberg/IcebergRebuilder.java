@@ -60,6 +60,11 @@ record IcebergRebuilder(
     }
 
     @Override
+    public boolean hasOnlyOwnRows() {
+        return opened.table().map(OwnRows::areAllIn).orElse(true);
+    }
+
+    @Override
     public Write beginReplacing(TableConfig config, Rows rows) {
         return begin().replacing(new TableDefinition(config, ReservedNames.namesOf(config, Optional.empty())), rows);
     }

@@ -87,7 +87,7 @@ final class Maintenance implements Upkeep {
         Transaction transaction = version.newTransaction();
         RewriteFiles rewrite = new IcebergChanges(changes).rewrite(transaction, base);
         StoredCommits.fence(rewrite, last.position(), base);
-        StoredCommits.carryOver(rewrite, last);
+        StoredCommits.carryOver(version.table(), rewrite, last);
         rewrite.commit();
         transaction.commitTransaction();
     }

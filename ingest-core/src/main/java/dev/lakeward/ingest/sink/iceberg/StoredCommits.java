@@ -63,6 +63,7 @@ final class StoredCommits {
     static void commit(Transaction transaction, SnapshotUpdate<?> update, IcebergCommit commit) {
         String json = commit.toJson();
         update.set(KEY, json);
+        OwnRows.passOn(transaction.table(), update);
         update.commit();
         Snapshot made = transaction.table().currentSnapshot();
         int parts = (json.length() + LONGEST_PART - 1) / LONGEST_PART;
@@ -88,8 +89,9 @@ final class StoredCommits {
     }
 
     /** Lets a snapshot of maintenance repeat the last commit, so that expiry never takes the position from the summaries. */
-    static void carryOver(SnapshotUpdate<?> update, IcebergCommit commit) {
+    static void carryOver(Table base, SnapshotUpdate<?> update, IcebergCommit commit) {
         update.set(KEY, commit.toJson());
+        OwnRows.passOn(base, update);
     }
 
     /**

@@ -91,7 +91,7 @@ class DeltaTableTest {
                 PendingLetters.NONE,
                 table.log().version(),
                 Instant.EPOCH);
-        table.commit(COLUMNS, new DeltaChanges(FileChanges.NONE), next, Optional.empty());
+        table.commit(COLUMNS, new DeltaChanges(FileChanges.NONE), next, Optional.empty(), /* replacesTable= */ false);
     }
 
     private Path inTable(String name) {

@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.sink.delta.log;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lakeward.ingest.error.Failure;
@@ -56,9 +57,14 @@ public final class DeltaLog {
      * @param definition the table's, once it is made
      * @param transaction null for a commit that only moves rows between files
      * @param removed a file that gets another deletion vector is removed as it was, and added again
+     * @param replacesTable whether nothing of the earlier rows is left in the added files
      */
     public record Change(
-            Definition definition, @Nullable Long transaction, List<LogFile> added, List<LogFile> removed) {}
+            Definition definition,
+            @Nullable Long transaction,
+            List<LogFile> added,
+            List<LogFile> removed,
+            boolean replacesTable) {}
 
     private final Storage storage;
     private final Path table;
@@ -66,6 +72,9 @@ public final class DeltaLog {
 
     /** The snapshot's files by their paths; null until they are asked for. */
     private @Nullable Map<String, LogFile> files;
+
+    /** What the snapshot's commit says of {@link OwnRows}; null unless this writer made it. */
+    private @Nullable Boolean hasOnlyOwnRows;
 
     public DeltaLog(Storage storage, Path table) {
         this.storage = storage;
@@ -88,6 +97,7 @@ public final class DeltaLog {
             return false;
         }
         files = null;
+        hasOnlyOwnRows = null;
         try {
             snapshot = existsAt(storage, table) ? load(TableManager.loadSnapshot(table.toString())) : null;
         } catch (TableNotFoundException e) {
@@ -160,8 +170,10 @@ public final class DeltaLog {
                         change.removed().stream().map(file -> file.asRemoved(changesRows)),
                         change.added().stream().map(file -> file.asAdded(changesRows)))
                 .toList();
+        boolean areOwn =
+                change.replacesTable() || requireNonNullElseGet(hasOnlyOwnRows, () -> OwnRows.areKnownIn(this));
         try {
-            snapshot = (SnapshotImpl) transactionOf(change)
+            snapshot = (SnapshotImpl) transactionOf(change, OwnRows.engineInfo(areOwn))
                     .commit(engine(), CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(actions.iterator())))
                     .getPostCommitSnapshot()
                     .orElseThrow();
@@ -171,6 +183,7 @@ public final class DeltaLog {
             }
             return false;
         }
+        hasOnlyOwnRows = areOwn;
         // Only the log knows the row ids that Kernel has given the new files.
         Map<String, LogFile> known = change.definition().supports("rowTracking") ? null : files;
         if (known != null) {
@@ -248,7 +261,7 @@ public final class DeltaLog {
     }
 
     /** Kernel's builders take a new column only in a table with column mapping, and would commit a stale writer's rows at their next attempt. */
-    private TransactionImpl transactionOf(Change change) {
+    private TransactionImpl transactionOf(Change change, String engineInfo) {
         Optional<Definition> before = definition();
         Optional<Definition> changed =
                 Optional.of(change.definition()).filter(next -> !before.equals(Optional.of(next)));
@@ -256,7 +269,7 @@ public final class DeltaLog {
                 /* isCreateOrReplace= */ snapshot == null,
                 new io.delta.kernel.internal.fs.Path(table.toString()),
                 Optional.ofNullable(snapshot),
-                "Lakeward",
+                engineInfo,
                 change.transaction() == null ? Operation.MANUAL_UPDATE : Operation.STREAMING_UPDATE,
                 changed.map(Definition::protocol)
                         .filter(protocol -> !before.map(Definition::protocol).equals(Optional.of(protocol))),
