@@ -104,6 +104,7 @@ final class Arguments {
         requireCommand("all", command, "", Command.CHECK);
         requireCommand(Request.TO, command, "", Command.REWIND);
         requireCommand(Request.DRY_RUN, command, "", Command.REWIND, Command.PURGE, Command.ALTER);
+        requireCommand(Request.DROP_FOREIGN_ROWS, command, "", Command.RELOAD);
         requireCommand("where", command, "", Command.PURGE);
         requireCommand("until", command, "", Command.WAIT);
         requireCommand("timeout", command, "", Command.WAIT);
@@ -149,6 +150,11 @@ final class Arguments {
                             + ": expected the next offsets to read, as in orders,0:120,1:98, or a time, as in 2025-03-01T08:00:00Z");
         }
         return has(Request.DRY_RUN) ? Map.of(Request.TO, to, Request.DRY_RUN, "true") : Map.of(Request.TO, to);
+    }
+
+    /** A flag with no value, as the options of a request. */
+    Map<String, String> optionsOf(String flag) {
+        return has(flag) ? Map.of(flag, "true") : Map.of();
     }
 
     String condition() {

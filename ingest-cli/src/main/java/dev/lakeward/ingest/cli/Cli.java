@@ -107,11 +107,11 @@ final class Cli {
                             .run(arguments.has(Request.DRY_RUN));
                 case REWIND -> new RequestCommand(services, out).run(Request.Kind.REWIND, arguments.rewindOptions());
                 case ALTER ->
+                    new RequestCommand(services, out).run(Request.Kind.ALTER, arguments.optionsOf(Request.DRY_RUN));
+                case RELOAD ->
                     new RequestCommand(services, out)
-                            .run(
-                                    Request.Kind.ALTER,
-                                    arguments.has(Request.DRY_RUN) ? Map.of(Request.DRY_RUN, "true") : Map.of());
-                case PAUSE, RESUME, REPLAY, TRUST, COMPACT, RELOAD ->
+                            .run(Request.Kind.RELOAD, arguments.optionsOf(Request.DROP_FOREIGN_ROWS));
+                case PAUSE, RESUME, REPLAY, TRUST, COMPACT ->
                     new RequestCommand(services, out).run(Request.Kind.valueOf(command.name()), Map.of());
             };
         }

@@ -2,6 +2,7 @@ package dev.lakeward.ingest.cli;
 
 import dev.lakeward.ingest.config.load.Settings;
 import dev.lakeward.ingest.config.spec.Setting;
+import dev.lakeward.ingest.state.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -69,7 +70,10 @@ final class Flags {
                         "OFFSETS|TIME",
                         "The next offsets to read, as in orders,0:120,1:98, or an ISO time. A partition that is left out stays."),
                 withValue("where", "SQL", "The rows that purge erases, as in \"email = 'ann@example.com'\"."),
-                withoutValue("dry-run", "Makes rewind, alter or purge say what it would do, and change nothing."));
+                withoutValue("dry-run", "Makes rewind, alter or purge say what it would do, and change nothing."),
+                withoutValue(
+                        Request.DROP_FOREIGN_ROWS,
+                        "Lets reload drop rows that another program may have added or changed."));
         List<Option> waiting = List.of(
                 withValue("until", "TIME", "The ISO time through which the tables must be complete."),
                 withValue("timeout", "DURATION", "How long wait waits, 1h by default."));

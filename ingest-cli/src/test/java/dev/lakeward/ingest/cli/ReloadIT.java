@@ -10,6 +10,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code reload} builds a table again with today's settings, or refuses. */
 class ReloadIT {
@@ -107,8 +109,61 @@ class ReloadIT {
 
         Outcome outcome = lake.run("reload").fails("reload is not built for");
 
-        assertThat(StringUtils.countMatches(outcome.out(), "another program has added rows"))
+        assertThat(StringUtils.countMatches(outcome.out(), "may be another program's"))
                 .isEqualTo(2);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"iceberg", "delta"})
+    void whatAnotherProgramWroteRefusesItWhateverTheSettings(String format) {
+        List<String> tables = List.of("transformed", "rekeyed", "updated", "swapped", "widened");
+        lake.common("ingest.format=" + format, "ingest.sync=" + format.equals("iceberg"))
+                .table("transformed", "ingest.key=id", "ingest.transformer.sql=SELECT id, name FROM <SRC>")
+                .table("rekeyed", "ingest.key=id")
+                .table("updated", "ingest.key=id")
+                .table("swapped")
+                .table("widened");
+        tables.forEach(table -> lake.send(table, ROW, 1, "a").send(table, ROW, 2, "b"));
+        lake.run().succeeds();
+        asAnotherProgram(format, "INSERT INTO <transformed> VALUES (3, 'theirs')");
+        asAnotherProgram(format, "INSERT INTO <rekeyed> VALUES (3, 'theirs')");
+        asAnotherProgram(format, "UPDATE <updated> SET name = 'theirs' WHERE id = 2");
+        asAnotherProgram(format, "DELETE FROM <swapped> WHERE id = 2");
+        asAnotherProgram(format, "INSERT INTO <swapped> VALUES (3, 'theirs')");
+        asAnotherProgram(format, "ALTER TABLE <widened> ADD COLUMN note string");
+        asAnotherProgram(format, "UPDATE <widened> SET note = 'theirs' WHERE id = 2");
+        tables.forEach(table -> lake.send(table, ROW, 4, "d"));
+        lake.run().succeeds();
+        // A change that waits in Kafka is no reason to refuse.
+        lake.table("rekeyed", "ingest.key=name").send("updated", ROW, 1, "a2");
+
+        Outcome refused = lake.run("reload").fails("--drop-foreign-rows");
+
+        assertThat(StringUtils.countMatches(refused.out(), "would drop or change 1 of its rows"))
+                .as(refused.out())
+                .isEqualTo(tables.size());
+        tables.forEach(table -> assertThat(lake.read(table, "*").toString()).contains("theirs"));
+        lake.run("reload", "--drop-foreign-rows").succeeds();
+        tables.forEach(table -> assertThat(lake.read(table, "id")).containsExactlyInAnyOrder("1", "2", "4"));
+        lake.table("swapped", "ingest.filter=id < 4")
+                .run("reload", "--tables", lake.name("swapped"))
+                .succeeds();
+    }
+
+    @Test
+    @Tag("slow")
+    void aTableStillKnowsThatItHadOneWriterOnceItsHistoryIsGone() {
+        tables("ingest.key=id");
+        for (int id = 1; id <= 3; id++) {
+            lake.send("iceberg", ROW, id, "a").send("delta", ROW, id, "a").run().succeeds();
+        }
+        lake.run("purge", "--where", "id = 3").exits(0, "must expire its history");
+        tables("ingest.key=id", "ingest.transformer.sql=SELECT id, upper(name) AS name FROM <SRC> WHERE id > 1");
+
+        lake.run("reload").succeeds();
+
+        FORMATS.forEach(table -> assertThat(lake.read(table, "id, name")).containsExactly("2|A"));
     }
 
     @Test
@@ -157,5 +212,14 @@ class ReloadIT {
     private void tables(String... settings) {
         lake.table("iceberg", ArrayUtils.addAll(settings, "ingest.format=iceberg"))
                 .table("delta", ArrayUtils.addAll(settings, "ingest.format=delta", "ingest.sync=false"));
+    }
+
+    /** Runs SQL in which {@code <t>} is the table t. */
+    private void asAnotherProgram(String format, String statement) {
+        if (format.equals("delta")) {
+            DeltaTables.sql(lake, statement);
+        } else {
+            IcebergTables.HIVE.sql(lake, statement.replaceAll("<(\\w+)>", "<db>.$1"));
+        }
     }
 }

@@ -132,7 +132,9 @@ public final class Commands {
                                 storage,
                                 requireNonNull(request.options().get(Request.WHERE)))
                         .run(table, beforeCommit)));
-            case RELOAD -> new Reload(tables, storage, table).run(beforeCommit);
+            case RELOAD ->
+                new Reload(tables, storage, table, request.options().containsKey(Request.DROP_FOREIGN_ROWS))
+                        .run(beforeCommit);
             case ALTER -> new Alter(tables, storage).run(table, beforeCommit);
             case YIELD -> throw new IllegalArgumentException("yielding takes no claim");
             case TRUST -> trust(table, request, beforeCommit);

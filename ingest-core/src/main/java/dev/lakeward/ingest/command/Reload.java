@@ -43,8 +43,11 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a table again from its first load and its topic, with today's settings, and swaps that in by one commit. */
-record Reload(TableOpener tables, Storage storage, TableConfig config) {
+/** Builds a table again from its first load and its topic, with today's settings, and swaps that in by one commit.
+ *
+ * @param dropsForeignRows whether the user has said that what other programs wrote may go
+ */
+record Reload(TableOpener tables, Storage storage, TableConfig config, boolean dropsForeignRows) {
     Reply run(Runnable beforeCommit) {
         // As a log, the table is not held against today's key.
         try (Sink real = tables.writeSink(config.asLog().asFound())) {
@@ -103,23 +106,32 @@ record Reload(TableOpener tables, Storage storage, TableConfig config) {
                     "the source of its first load has changed, and may now have rows that the topic has too; say where the topic takes over, by --checkpoint "
                             + config.source().topic() + ",0:<offset>,...");
         }
-        List<OffsetRange> read = first.rangesUpTo(reached);
-        try (DueRows due = new DueRows(built.config(), built.sink(), built.plans(), built.session())) {
-            new LostRows(config, real, built, gapOf(start, first, reached), () -> {
-                        built.discoverSchemas(read);
-                        TopicRecords records =
-                                TopicRecords.of(new Auditor(tables, storage).audited(built), built.session(), read);
-                        return due.readEach(
-                                        records,
-                                        reached,
-                                        new DecodeSpec.Skip(),
-                                        rows -> rows.rdd().count())
-                                .due()
-                                .rows()
-                                .dataset();
-                    })
-                    .requireNone();
+        if (!real.state().hasData()) {
+            return;
         }
+        try (DueRows due = new DueRows(built.config(), built.sink(), built.plans(), built.session())) {
+            ReloadedRows rows = new ReloadedRows(config, real, built, ranges -> recordsOf(built, due, ranges));
+            if (!start.old().life().isLoading()) {
+                new LostRows(rows, gapOf(start, first, reached), first.rangesUpTo(reached)).requireNone();
+            }
+            if (!dropsForeignRows && !real.rebuilder().orElseThrow().hasOnlyOwnRows()) {
+                ForeignRows.requireNone(rows);
+            }
+        }
+    }
+
+    private Dataset<Row> recordsOf(OpenTable built, DueRows due, List<OffsetRange> ranges) {
+        built.discoverSchemas(ranges);
+        TopicRecords records = TopicRecords.of(new Auditor(tables, storage).audited(built), built.session(), ranges);
+        Position reached = requireNonNull(built.state().position());
+        return due.readEach(
+                        records,
+                        reached,
+                        new DecodeSpec.Skip(),
+                        rows -> rows.rdd().count())
+                .due()
+                .rows()
+                .dataset();
     }
 
     /** Why the draft may not have read all that the table has. */

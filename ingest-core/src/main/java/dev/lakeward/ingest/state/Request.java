@@ -21,6 +21,9 @@ public record Request(int version, Kind kind, String table, Map<String, String> 
     /** The option that lists the only doubts to be cleared, one on a line. */
     public static final String DOUBTS = "doubts";
 
+    /** The option that lets a reload drop what other programs have written. */
+    public static final String DROP_FOREIGN_ROWS = "drop-foreign-rows";
+
     static final int VERSION = 1;
 
     public enum Kind {
