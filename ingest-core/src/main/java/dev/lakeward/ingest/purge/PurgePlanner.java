@@ -83,14 +83,10 @@ final class PurgePlanner {
                 : Optional.of(table.sink().eraser("a purge"));
         Map<Integer, Long> ends = new HashMap<>(position.offsets());
         ends.putAll(table.topic().latest());
-        // A rewind or a reload may go back to before the table's start.
+        // A rewind or a reload may go back to before the table's start, and reads what a checkpoint has skipped.
         Coverage coverage = position.accounts().coverage();
-        Coverage fromFirstRecord = new Coverage(
-                Coverage.Origin.NOTHING,
-                new TreeMap<>(),
-                coverage.unread().stream().filter(range -> range.from() > 0).toList(),
-                coverage.wentBackFrom(),
-                false);
+        Coverage fromFirstRecord =
+                new Coverage(Coverage.Origin.NOTHING, new TreeMap<>(), List.of(), coverage.wentBackFrom(), false);
         this.ranges = Scope.of(
                         position.withOffsets(ends)
                                 .withAccounts(position.accounts().with(fromFirstRecord)),
@@ -132,7 +128,7 @@ final class PurgePlanner {
         long liveRows = erased.stream().filter(StoredRow::isLive).count();
         long readRecords = records.stream()
                 .filter(this::isRead)
-                .filter(place -> !isBeforeStart(place))
+                .filter(place -> !wasSkipped(place))
                 .count();
         boolean sharesRecords = spareShared(found, records);
         requireNotHeld(erased);
@@ -241,10 +237,11 @@ final class PurgePlanner {
         return records.removeAll(shared);
     }
 
-    private boolean isBeforeStart(Purges.Place place) {
+    private boolean wasSkipped(Purges.Place place) {
         return position.accounts().coverage().unread().stream()
-                .anyMatch(range ->
-                        range.partition() == place.partition() && range.from() == 0 && place.offset() < range.until());
+                .anyMatch(range -> range.partition() == place.partition()
+                        && range.from() <= place.offset()
+                        && place.offset() < range.until());
     }
 
     private boolean isRead(Purges.Place place) {

@@ -1,0 +1,32 @@
+package dev.lakeward.ingest.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeward.testkit.Records;
+import org.apache.avro.Schema;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** A purged row comes back by none of the less usual ways, and no other row goes with it. */
+@Tag("slow")
+class PurgeWaysBackIT {
+    /** It sorts first, so that it is the lower bound in the statistics of each file that has it. */
+    private static final String OLD = "1 Old Lane";
+
+    private static final String IS_OLD = "v = '" + OLD + "'";
+    private static final Schema ROW = Records.schema("id int", "v string");
+
+    private final Lake lake = new Lake().common("ingest.format=iceberg");
+
+    @Test
+    void aRecordThatACheckpointHasSkippedIsNotReloaded() {
+        lake.table("t", "ingest.key=id").send("t", ROW, 1, "first").run().succeeds();
+        lake.send("t", ROW, 1, OLD).send("t", ROW, 2, "stays");
+        lake.run("--checkpoint", lake.topic("t") + ",0:2").succeeds();
+
+        lake.run("purge", "--where", "id = 1").succeeds();
+        lake.run("reload").succeeds();
+
+        assertThat(lake.read("t", "id, v")).containsExactly("2|stays");
+    }
+}
