@@ -29,4 +29,21 @@ class PurgeWaysBackIT {
 
         assertThat(lake.read("t", "id, v")).containsExactly("2|stays");
     }
+
+    @Test
+    void aRoutedTableThatIsMadeLaterPassesOverThePurgedRecordsOfItsValue() {
+        lake.table("events", "ingest.source=json", "ingest.route.by=type")
+                .sendText("events", "{'v':'at home'}")
+                .run()
+                .succeeds();
+        lake.sendText("events", "{'type':'visit','v':'" + OLD + "'}", "{'type':'visit','v':'stays'}");
+
+        lake.run("purge", "--where", IS_OLD).succeeds();
+        lake.run().succeeds();
+        lake.run("reload", "--tables", lake.name("events_visit")).succeeds();
+
+        assertThat(lake.read("events_visit", "v")).containsExactly("stays");
+        assertThat(Bytes.holders(lake, OLD)).isEmpty();
+        lake.run("audit").succeeds();
+    }
 }

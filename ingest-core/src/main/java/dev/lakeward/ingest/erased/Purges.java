@@ -134,6 +134,11 @@ public record Purges(
         return new Purges(salt, kept, List.copyOf(byColumns.values()), newFloor != null ? newFloor : floor);
     }
 
+    /** These purges and some more records, less those below these offsets. */
+    public Purges plus(Set<Place> moreRecords, Map<Integer, Long> earliest) {
+        return plus(moreRecords, new Digests(List.of(), "", Set.of()), null, earliest);
+    }
+
     /** What {@link Digests#rules} is for these columns under today's settings. */
     public String rulesOf(List<String> columns, TableConfig config) {
         Map<String, String> sql =

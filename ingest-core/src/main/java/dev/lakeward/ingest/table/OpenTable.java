@@ -64,6 +64,7 @@ public final class OpenTable implements AutoCloseable {
     private final BatchWriter batches;
     private final PositionGuard guard;
     private final Optional<TableRoute> route;
+    private final InheritedPurges inherited;
     private volatile TopicState topic;
     private volatile @Nullable Purges purges;
 
@@ -74,8 +75,10 @@ public final class OpenTable implements AutoCloseable {
             KafkaCluster kafka,
             SchemaSources sources,
             OtherTables others,
-            Optional<TableRoute> route) {
+            Optional<TableRoute> route,
+            InheritedPurges inherited) {
         this.route = route;
+        this.inherited = inherited;
         this.guard = new PositionGuard(configured, sink, context.storage());
         this.config = EarlierDefaults.applyTo(configured.withTopics(guard.topics()), sink.state());
         this.sink = sink;
@@ -239,10 +242,20 @@ public final class OpenTable implements AutoCloseable {
 
     /** What had been purged when the table was opened. */
     public Purges purges() {
-        Purges read =
-                purges != null ? purges : new PurgeFiles(context.storage(), sink.workFolder()).read(state().position());
+        Purges read = purges;
+        if (read == null) {
+            Position position = state().position();
+            read = position == null
+                    ? inherited.read()
+                    : new PurgeFiles(context.storage(), sink.workFolder()).read(position);
+        }
         purges = read;
         return read;
+    }
+
+    /** The position to store, with any purges that a new table takes over. */
+    Position withInheritedPurges(Position start) {
+        return state().position() == null ? inherited.store(purges(), sink, start) : start;
     }
 
     /** Empty unless the table has only a share of its topic. */

@@ -110,7 +110,15 @@ public final class TableOpener implements AutoCloseable {
             TableConfig home = table.routing() == null ? table : table.routing().home();
             Optional<TableRoute> route = routers.open(
                     table, sink.state(), spark.lazySession(home.decode().zone()));
-            return new OpenTable(table, sink, context, kafkaOf(table), schemas, fields, route);
+            return new OpenTable(
+                    table,
+                    sink,
+                    context,
+                    kafkaOf(table),
+                    schemas,
+                    fields,
+                    route,
+                    new InheritedPurges(this, storage, table));
         } catch (RuntimeException e) {
             sink.close();
             throw e;

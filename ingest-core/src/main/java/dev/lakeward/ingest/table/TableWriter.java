@@ -102,6 +102,7 @@ public final class TableWriter implements AutoCloseable {
                                 "no longer reads topic " + topic
                                         + ", and keeps its rows and its position; records that it had not read by then are missing"));
         if (!position.equals(table.state().position())) {
+            position = table.withInheritedPurges(position);
             // If records are waiting, their own schemas should decide the columns of a new table.
             boolean isIdle =
                     table.topic().lag(position) == 0 && !position.life().isLoading();
