@@ -46,4 +46,21 @@ class PurgeWaysBackIT {
         assertThat(Bytes.holders(lake, OLD)).isEmpty();
         lake.run("audit").succeeds();
     }
+
+    @Test
+    void aDeletedKeyLosesItsEarlierDeadLettersAndKeepsThoseOfItsNextRow() {
+        lake.table("t", "ingest.key=id", "ingest.error.policy=NOOP", "ingest.columns.set=n:int(left(v, 1))");
+        new KeyedTopic(lake, "t", 1)
+                .row(1, OLD)
+                .load()
+                .row(1, "bad before")
+                .tombstone(1)
+                .row(1, "bad after")
+                .load();
+        assertThat(lake.letters("t", "\"offset\"")).containsExactlyInAnyOrder("1", "3");
+
+        lake.run("purge", "--where", IS_OLD).succeeds();
+
+        assertThat(lake.letters("t", "\"offset\"")).containsExactly("3");
+    }
 }

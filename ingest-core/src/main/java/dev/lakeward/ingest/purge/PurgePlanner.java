@@ -3,6 +3,7 @@ package dev.lakeward.ingest.purge;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.audit.AuditedTable;
@@ -134,8 +135,8 @@ final class PurgePlanner {
         requireNotHeld(erased);
 
         records.addAll(found.inKafka().bad());
-        Map<String, Purges.Place> letters =
-                new LetterSearch(table, spark, position.topics()).find(records, found.test());
+        Map<String, Purges.Place> letters = new LetterSearch(table, spark, position.topics())
+                .find(records, found.test().orBefore(versionsOf(fates)));
         records.addAll(letters.values());
         // A write that died may have left files with a record that the table has yet to commit.
         boolean forgetsPast =
@@ -181,7 +182,8 @@ final class PurgePlanner {
         BadRecordTest test = new BadRecordTest(
                 condition,
                 subject,
-                keysOf(matching.stream().filter(StoredRow::isCurrent).map(StoredRow::identity)));
+                keysOf(matching.stream().filter(StoredRow::isCurrent).map(StoredRow::identity)),
+                Map.of());
         RecordSearch records = new RecordSearch(table, spark, position, sql, subject);
         RecordSearch.Found inKafka = records.find(ranges, keys, test);
         Set<String> all =
@@ -221,6 +223,15 @@ final class PurgePlanner {
         return WriteModes.of(config).followsKeys()
                 ? KeyFate.ofVersions(rows, hits, this::isRead)
                 : KeyFate.ofCopies(rows, hits);
+    }
+
+    /** The erased records of each key, if the table follows its keys. A replay of an earlier letter would bring the key back. */
+    private Map<String, List<Purges.Place>> versionsOf(Map<String, KeyFate> fates) {
+        if (subject.key().isEmpty() || !WriteModes.of(config).followsKeys()) {
+            return Map.of();
+        }
+        return fates.entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, fate -> fate.getValue().records()));
     }
 
     /** Takes out the records that also give other rows, which must not be lost. Returns whether there are any. */
