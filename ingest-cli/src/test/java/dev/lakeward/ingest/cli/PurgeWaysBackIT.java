@@ -63,4 +63,19 @@ class PurgeWaysBackIT {
 
         assertThat(lake.letters("t", "\"offset\"")).containsExactly("3");
     }
+
+    @Test
+    void aLateRecordThatWaitsDoesNotTakeTheRowThatOutranksIt() {
+        lake.table("t", "ingest.key=id", "ingest.source.ordering.field=v")
+                .send("t", ROW, 1, "2 New Road")
+                .run()
+                .succeeds();
+        lake.send("t", ROW, 1, OLD);
+
+        lake.run("purge", "--where", IS_OLD).fails("purge once the table has caught up");
+        lake.run().succeeds();
+        lake.run("purge", "--where", IS_OLD).succeeds();
+
+        assertThat(lake.read("t", "id, v")).containsExactly("1|2 New Road");
+    }
 }

@@ -220,9 +220,17 @@ final class PurgePlanner {
         if (subject.key().isEmpty()) {
             return KeyFate.ofSingleRows(rows, hits);
         }
-        return WriteModes.of(config).followsKeys()
-                ? KeyFate.ofVersions(rows, hits, this::isRead)
-                : KeyFate.ofCopies(rows, hits);
+        if (!WriteModes.of(config).followsKeys()) {
+            return KeyFate.ofCopies(rows, hits);
+        }
+        boolean isMatchComing =
+                hits.stream().anyMatch(hit -> hit.matches() && hit.place() != null && !isRead(hit.place()));
+        boolean hasOtherRow = rows.stream().anyMatch(row -> row.isLive() && !row.matches());
+        if (isMatchComing && hasOtherRow && !config.target().write().ordering().isEmpty()) {
+            throw Failure.fault(
+                    "a record that meets the condition waits in Kafka, and may rank below the row of its key, which does not. Nothing was changed; purge once the table has caught up");
+        }
+        return KeyFate.ofVersions(rows, hits, this::isRead);
     }
 
     /** The erased records of each key, if the table follows its keys. A replay of an earlier letter would bring the key back. */
