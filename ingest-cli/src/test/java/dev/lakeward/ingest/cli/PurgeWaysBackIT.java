@@ -78,4 +78,16 @@ class PurgeWaysBackIT {
 
         assertThat(lake.read("t", "id, v")).containsExactly("1|2 New Road");
     }
+
+    @Test
+    void aVersionThatHasLeftItsHistoryIsNotReloaded() {
+        lake.table("t", "ingest.key=id", "ingest.op=history");
+        new KeyedTopic(lake, "t", 1).row(1, OLD).load().row(1, "stays").load();
+        IcebergTables.HIVE.sql(lake, "DELETE FROM <db>.t WHERE " + IS_OLD);
+
+        lake.run("purge", "--where", IS_OLD).succeeds();
+        lake.run("reload").succeeds();
+
+        assertThat(lake.read("t", "v")).containsExactly("stays");
+    }
 }

@@ -61,11 +61,14 @@ record KeyFate(List<StoredRow> rows, List<Purges.Place> records, boolean isWhole
         if (firstKept.isEmpty()) {
             return new KeyFate(erased, matching, false);
         }
+        // Retention may have removed the version that matches.
+        boolean hasEarlierMatch =
+                lastMatch.isPresent() || matching.stream().anyMatch(place -> isBefore(place, firstKept.get()));
         // A record that matches and made no such version changed only ignored columns, and the history needs it.
         return new KeyFate(
                 erased,
                 all.stream()
-                        .filter(place -> lastMatch.isPresent() && isBefore(place, firstKept.get()))
+                        .filter(place -> hasEarlierMatch && isBefore(place, firstKept.get()))
                         .toList(),
                 false);
     }
