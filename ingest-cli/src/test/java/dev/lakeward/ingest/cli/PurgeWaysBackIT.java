@@ -90,4 +90,20 @@ class PurgeWaysBackIT {
 
         assertThat(lake.read("t", "v")).containsExactly("stays");
     }
+
+    @Test
+    void aFilterThatHidesTheRecordForbidsTheRewindThatWouldBringItBack() {
+        lake.table("t", "ingest.kafka.columns=partition,offset")
+                .send("t", ROW, 1, "a")
+                .send("t", ROW, 2, "b")
+                .send("t", ROW, 3, OLD)
+                .run()
+                .succeeds();
+        Stack.BROKER.expire(lake.topic("t"), 0, 1);
+        lake.table("t", "ingest.kafka.columns=partition,offset", "ingest.filter=id <> 3");
+
+        lake.run("purge", "--where", IS_OLD).succeeds();
+
+        lake.run("rewind", "--to", lake.topic("t") + ",0:1").fails("could bring them back");
+    }
 }

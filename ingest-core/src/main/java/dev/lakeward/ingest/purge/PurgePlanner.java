@@ -291,6 +291,7 @@ final class PurgePlanner {
         ColumnRules rules = config.decode().rules().columns();
         boolean mayHaveChanged = subject.key().isEmpty()
                 && (!config.transformers().isEmpty()
+                        || !config.decode().rules().filters().isEmpty()
                         || condition.columns().stream()
                                 .anyMatch(column -> ColumnPaths.covers(rules.hidden(), column)
                                         || (!rules.keep().isEmpty() && !ColumnPaths.covers(rules.keep(), column))));
