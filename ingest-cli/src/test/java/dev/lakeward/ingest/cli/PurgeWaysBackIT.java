@@ -2,7 +2,10 @@ package dev.lakeward.ingest.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lakeward.testkit.DuckDb;
 import dev.lakeward.testkit.Records;
+import dev.lakeward.testkit.Unchecked;
+import java.nio.file.Files;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -105,5 +108,44 @@ class PurgeWaysBackIT {
         lake.run("purge", "--where", IS_OLD).succeeds();
 
         lake.run("rewind", "--to", lake.topic("t") + ",0:1").fails("could bring them back");
+    }
+
+    @Test
+    void anIcebergManifestLosesTheBoundsOfAFileThatIsGone() {
+        lake.table("t").send("t", ROW, 1, OLD).run().succeeds();
+        lake.send("t", ROW, 2, "stays").run().succeeds();
+        lake.run("purge", "--where", "id = 3").exits(0, "none");
+        IcebergTables.HIVE.sql(lake, "DELETE FROM <db>.t WHERE id = 1");
+        IcebergTables.HIVE
+                .table(lake, "t")
+                .expireSnapshots()
+                .expireOlderThan(Long.MAX_VALUE)
+                .commit();
+        Stack.BROKER.expire(lake.topic("t"), 0, 1);
+        assertThat(Bytes.holders(lake, OLD)).isNotEmpty();
+
+        lake.run("purge", "--where", "id = 1").succeeds();
+
+        assertThat(Bytes.holders(lake, OLD)).isEmpty();
+        assertThat(lake.run("purge", "--where", "id = 1").succeeds().log()).doesNotContain("must expire");
+    }
+
+    @Test
+    void aDeltaLogLosesThePartitionOfAFileThatIsGone() {
+        lake.table("t", "ingest.format=delta", "ingest.sync=false", "ingest.key=id", "ingest.partition.by=v");
+        new KeyedTopic(lake, "t", 1)
+                .row(1, "Smallville")
+                .row(2, "Rome")
+                .load()
+                .tombstone(1)
+                .load();
+        DuckDb.files(lake.path("t")).stream()
+                .filter(file -> file.toString().contains("Smallville"))
+                .forEach(file -> Unchecked.run(() -> Files.delete(file)));
+        Stack.BROKER.expire(lake.topic("t"), 0, 3);
+
+        lake.run("purge", "--where", "id = 1").succeeds();
+
+        assertThat(Bytes.holders(lake, "Smallville")).isEmpty();
     }
 }

@@ -140,7 +140,7 @@ final class PurgePlanner {
         records.addAll(letters.values());
         // A write that died may have left files with a record that the table has yet to commit.
         boolean forgetsPast =
-                !erased.isEmpty() || !records.isEmpty() || !past.unreadable().isEmpty();
+                !erased.isEmpty() || !records.isEmpty() || !past.unreadable().isEmpty() || past.tellsOfGoneFiles();
         boolean isTraced = !sharesRecords && isTraced(found, liveRows, readRecords);
         if (!isTraced && !reached().equals(position.offsets())) {
             throw Failure.fault(

@@ -14,6 +14,7 @@ public interface Eraser {
      * @param description its earlier versions, for people; empty if it has none
      * @param files the data files that only those have, as far as {@link #files} can read them
      * @param unreadable the locations of the others, whose columns have been replaced since
+     * @param tellsOfGoneFiles whether it has values of files that are gone, which no search can test, and which only {@link #forgetPast} removes
      * @param holders for each tag or branch that keeps a version, the locations of the files that it keeps or has statistics of
      * @param outOfReach what may hold rows and is not Lakeward's to delete, for people
      */
@@ -21,9 +22,10 @@ public interface Eraser {
             String description,
             List<RowFiles.FileRef> files,
             Set<String> unreadable,
+            boolean tellsOfGoneFiles,
             Map<String, Set<String>> holders,
             List<String> outOfReach) {
-        public static final Past NONE = new Past("", List.of(), Set.of(), Map.of(), List.of());
+        public static final Past NONE = new Past("", List.of(), Set.of(), false, Map.of(), List.of());
     }
 
     RowFiles files();

@@ -17,8 +17,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.MapUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.types.StructType;
 
@@ -52,7 +54,13 @@ record DeltaEraser(DeltaTable table, Blueprint blueprint, long searched, Supplie
     public Past past(StructType columns) {
         DeltaLog log = table.log();
         Map<Path, Mentioned> earlier = earlierFiles();
+        List<Mentioned> mentioned = List.copyOf(earlier.values());
         earlier.keySet().retainAll(table.storage().existing(earlier.keySet()));
+        // The commit that removed a file tells its partition, and is the first that forgetUnreadableVersions keeps.
+        Set<Map<String, String>> searchable = partitionsOf(
+                Stream.concat(log.files().stream(), earlier.values().stream().map(Mentioned::file)));
+        boolean tellsOfGonePartitions =
+                !searchable.containsAll(partitionsOf(mentioned.stream().map(Mentioned::file)));
         long oldest = log.oldestVersion();
         boolean hasOthersFiles = Stream.concat(
                         earlier.keySet().stream(), log.files().stream().map(file -> file.in(log.table())))
@@ -70,6 +78,7 @@ record DeltaEraser(DeltaTable table, Blueprint blueprint, long searched, Supplie
                         .filter(found -> !found.getValue().isReadable())
                         .map(found -> found.getKey().toString())
                         .collect(toSet()),
+                tellsOfGonePartitions,
                 Map.of(),
                 hasOthersFiles
                         ? List.of("the files outside the table's folder that its log names, as a clone's does")
@@ -122,6 +131,10 @@ record DeltaEraser(DeltaTable table, Blueprint blueprint, long searched, Supplie
         }
         log.files().forEach(live -> files.remove(live.in(log.table())));
         return files;
+    }
+
+    private static Set<Map<String, String>> partitionsOf(Stream<LogFile> files) {
+        return files.map(LogFile::partitionValues).filter(MapUtils::isNotEmpty).collect(toSet());
     }
 
     private boolean isInTable(Path file) {

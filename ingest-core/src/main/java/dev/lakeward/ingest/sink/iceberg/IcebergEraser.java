@@ -24,6 +24,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.collections4.IterableUtils;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.collections4.SetUtils;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -88,12 +89,13 @@ record IcebergEraser(OpenedTable opened, TableDefinition definition, Table searc
         readable.keySet().removeAll(present);
         // A purge that died may have deleted some.
         readable.keySet().removeIf(file -> !searched.io().newInputFile(file).exists());
+        List<Snapshot> expiring = ListUtils.removeAll(all, heldByOthers().values());
         return new Past(
-                describe(all.stream()
-                        .filter(snapshot -> !heldByOthers().containsValue(snapshot))
-                        .toList()),
+                describe(expiring),
                 readable.values().stream().map(files()::withoutDeletes).toList(),
                 unreadable,
+                Orphans.manifests(opened.table().orElseThrow(), expiring).stream()
+                        .anyMatch(this::tellsOfGoneFiles),
                 holders(),
                 searched.io() instanceof SupportsPrefixOperations
                         ? List.of()
@@ -160,6 +162,14 @@ record IcebergEraser(OpenedTable opened, TableDefinition definition, Table searc
             throw Failure.outage("cannot write " + location, e);
         }
         return Optional.of(copy.toManifestFile());
+    }
+
+    /** A manifest keeps the bounds of the files that its snapshot removed, and those files go with that snapshot's parent. */
+    private boolean tellsOfGoneFiles(ManifestFile manifest) {
+        Snapshot remover = manifest.snapshotId() == null ? null : searched.snapshot(manifest.snapshotId());
+        boolean hasParent =
+                remover != null && remover.parentId() != null && searched.snapshot(remover.parentId()) != null;
+        return manifest.hasDeletedFiles() && !hasParent;
     }
 
     private Map<String, Snapshot> heldByOthers() {
