@@ -41,7 +41,7 @@ class PurgeWaysBackIT {
                 .succeeds();
         lake.sendText("events", "{'type':'visit','v':'" + OLD + "'}", "{'type':'visit','v':'stays'}");
 
-        lake.run("purge", "--where", IS_OLD).succeeds();
+        lake.run("purge", "--where", IS_OLD).exits(0, "in the names of routed tables");
         lake.run().succeeds();
         lake.run("reload", "--tables", lake.name("events_visit")).succeeds();
 

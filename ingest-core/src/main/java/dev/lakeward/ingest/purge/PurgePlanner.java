@@ -168,7 +168,7 @@ final class PurgePlanner {
                         forgetsPast ? past.description() : "",
                         condition.lacking(),
                         notes(isTraced),
-                        ListUtils.union(ALWAYS_OUT_OF_REACH, past.outOfReach())));
+                        outOfReach()));
     }
 
     /** A key that one search finds may have other versions in the files or in Kafka, which then takes a second look. */
@@ -350,6 +350,14 @@ final class PurgePlanner {
                         .filter(fate -> fate.getValue().reachesFirstLoad())
                         .map(Map.Entry::getKey)
                         .collect(toSet()));
+    }
+
+    private List<String> outOfReach() {
+        List<String> places = ListUtils.union(ALWAYS_OUT_OF_REACH, past.outOfReach());
+        if (config.routing() != null) {
+            places.add("the values of ingest.route.by, in the names of routed tables and under _routes");
+        }
+        return places;
     }
 
     private List<String> notes(boolean isTraced) {
