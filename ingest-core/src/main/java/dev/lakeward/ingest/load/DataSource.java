@@ -2,7 +2,7 @@ package dev.lakeward.ingest.load;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lakeward.ingest.compat.JdbcColumns;
+import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.compat.SparkCores;
 import dev.lakeward.ingest.config.LifeConfig;
 import dev.lakeward.ingest.schema.Names;
@@ -78,8 +78,8 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
     }
 
     /** Empty unless the source is a database. */
-    List<JdbcColumns.Column> databaseColumns() {
-        return initial.isDatabase() ? JdbcColumns.of(withDriver(options())) : List.of();
+    List<Jdbc.Column> databaseColumns() {
+        return initial.isDatabase() ? Jdbc.of(withDriver(options())) : List.of();
     }
 
     /** @param asText the columns that a database is asked to give as text */

@@ -1,6 +1,6 @@
 package dev.lakeward.ingest.load;
 
-import dev.lakeward.ingest.compat.JdbcColumns;
+import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.schema.Infinities;
 import dev.lakeward.ingest.schema.Times;
@@ -28,7 +28,7 @@ enum DatabaseText {
             "timetz", "hstore", "interval", "money", "_time", "_timetz", "_timestamp", "_timestamptz", "_interval");
 
     /** Empty if Spark reads the column right. */
-    static Optional<DatabaseText> of(JdbcColumns.Column column, DataSource.Vendor vendor) {
+    static Optional<DatabaseText> of(Jdbc.Column column, DataSource.Vendor vendor) {
         if (vendor == DataSource.Vendor.OTHER) {
             return Optional.empty();
         }
@@ -42,7 +42,7 @@ enum DatabaseText {
         };
     }
 
-    static boolean isUnlikeChanges(JdbcColumns.Column column) {
+    static boolean isUnlikeChanges(Jdbc.Column column) {
         return UNLIKE_CHANGES.contains(column.type()) || (column.type().equals("_numeric") && column.precision() == 0);
     }
 

@@ -1,7 +1,7 @@
 package dev.lakeward.ingest.load;
 
 import dev.lakeward.ingest.compat.Datasets;
-import dev.lakeward.ingest.compat.JdbcColumns;
+import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.config.DecodeConfig;
 import dev.lakeward.ingest.decode.KafkaColumns;
@@ -54,7 +54,7 @@ record LoadedColumns(DecodeConfig config, StructType ofTopic, boolean areInferre
     Map<String, DatabaseText> textsOf(DataSource source) {
         Map<String, DatabaseText> texts = new HashMap<>();
         ColumnRules rules = config.rules().columns();
-        for (JdbcColumns.Column column : source.databaseColumns()) {
+        for (Jdbc.Column column : source.databaseColumns()) {
             String path = rules.columnOf(Names.column(column.name()));
             boolean isStored = !ColumnPaths.covers(rules.drop(), path)
                     && (rules.keep().isEmpty() || ColumnPaths.covers(rules.keep(), path));

@@ -16,7 +16,7 @@ import org.apache.spark.sql.jdbc.JdbcDialects;
 import scala.Tuple2;
 
 /** Asks a database for its own names of some columns' types, which Spark's schema has lost. It connects as Spark does. */
-public final class JdbcColumns {
+public final class Jdbc {
     /**
      * One column of the query.
      *
@@ -24,7 +24,7 @@ public final class JdbcColumns {
      */
     public record Column(String name, String type, int precision) {}
 
-    private JdbcColumns() {}
+    private Jdbc() {}
 
     @SuppressWarnings("unchecked") // The two versions of Scala declare other types for the result.
     public static List<Column> of(Map<String, String> options) {
