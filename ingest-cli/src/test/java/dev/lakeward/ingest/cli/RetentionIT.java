@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Old rows go, and the audit still proves the rest. */
@@ -49,6 +50,24 @@ class RetentionIT {
                 .containsOnly("2");
         IcebergTables.HIVE.sql(lake, "DELETE FROM <db>.iceberg WHERE id = 4");
         lake.run("audit", "--tables", lake.name("iceberg")).fails("missing at " + lake.topic("events") + ",0:3");
+    }
+
+    @Test
+    @Tag("slow")
+    void rowsThatWentByTheTimeOfTheirIngestionAreNotReportedAsMissing() {
+        lake.table(
+                "events",
+                "ingest.format=iceberg",
+                "ingest.columns.set=seen:current_timestamp()",
+                "ingest.retention.time=seen",
+                "ingest.retention=3s");
+        send(1, 0);
+        try (Running job = lake.start("--continuous")) {
+            job.awaitLog("as ingest.retention says");
+            job.stop().succeeds();
+        }
+
+        lake.run("audit").exits(0, "retention goes by a time that is computed from the clock");
     }
 
     @Test

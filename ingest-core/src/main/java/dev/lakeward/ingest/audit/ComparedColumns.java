@@ -100,6 +100,13 @@ record ComparedColumns(TableConfig config, Sink sink, AuditRules rules, DueRows.
         if (keyVaries) {
             return "the key, or the partition within which it is unique, is computed from the clock or by chance";
         }
+        RowDigester.Expiry expiry = expiry(due.rows().layout().columns());
+        if (expiry != null
+                && due.unrepeatable()
+                        .columns()
+                        .contains(Names.fold(expiry.time().column().name()))) {
+            return "retention goes by a time that is computed from the clock, so no record tells whether its row is still due";
+        }
         return rules.doubt() != null ? rules.doubt() : due.unrepeatable().rows();
     }
 
