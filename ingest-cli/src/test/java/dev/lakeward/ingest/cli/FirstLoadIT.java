@@ -120,6 +120,25 @@ class FirstLoadIT {
     }
 
     @Test
+    @Tag("slow")
+    void aKeyThatWasHashedBeforeTheTopicShowedItsTypeDoesNotGetTwoRows() {
+        KeyedTopic topic = new KeyedTopic(lake, "t", 1);
+        lake.table(
+                "t",
+                "ingest.source=debezium",
+                "ingest.key=id",
+                "ingest.columns.mask=id:xxhash64(id)",
+                Exports.parquet(lake, "SELECT id, 'loaded' AS v FROM range(1, 4)", 1));
+        lake.run().succeeds();
+        topic.change('u', 3, "changed", 1).change('d', 2, null, 2).send();
+
+        lake.run().fails("set ingest.columns.type=id:bigint");
+        lake.common("ingest.columns.type=id:bigint").run().succeeds();
+
+        assertThat(lake.read("t", "v")).containsExactlyInAnyOrder("loaded", "changed");
+    }
+
+    @Test
     void aSourceThatCannotBeReadIsNamedWithoutItsSecrets() {
         lake.table(
                         "t",

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -139,7 +140,15 @@ public final class TablePlans {
         if (storedColumns.isEmpty() && schemas.source().identifiesRowsByKafkaKey()) {
             rules.requireDistinctKeys();
         }
-        return fields.withSettled(rules.requireSameAs(storedFields.settled()));
+        Map<String, String> settled = new TreeMap<>(rules.requireSameAs(storedFields.settled()));
+        RuleEvaluator evaluator = current().decoded().rules();
+        if (evaluator != null) {
+            StructType shown = ColumnPaths.only(
+                    evaluator.set().inputs(), List.of(schemas.rowType().fieldNames()));
+            settled.putAll(HashedInputs.requireSameTypes(
+                    config.decode().rules().columns().set(), shown, storedFields.settled()));
+        }
+        return fields.withSettled(settled);
     }
 
     /** The paths of the fields that the table's records are known to have. */
