@@ -139,6 +139,21 @@ class FirstLoadIT {
     }
 
     @Test
+    @Tag("slow")
+    void differentRowsOfOneKeyAreNotMergedByChance() {
+        lake.table("t", "ingest.key=id", source("(1, 'a'), (1, 'b'), (2, 'c')"))
+                .run()
+                .fails("different rows under 1 values of the key [id]");
+
+        source("(1, 'a'), (1, 'a'), (2, 'c')");
+        lake.run().succeeds();
+
+        assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|a", "2|c");
+        source("(1, 'b'), (1, 'a'), (2, 'c')");
+        lake.run("audit", "--source").fails("different rows under 1 values");
+    }
+
+    @Test
     void aSourceThatCannotBeReadIsNamedWithoutItsSecrets() {
         lake.table(
                         "t",
@@ -157,5 +172,9 @@ class FirstLoadIT {
 
     private static String hashed(int id) {
         return Stack.sql("SELECT xxhash64(" + id + ")").get(0);
+    }
+
+    private String source(String rows) {
+        return Exports.parquet(lake, "SELECT * FROM VALUES " + rows + " AS t(id, v)", 1);
     }
 }

@@ -127,6 +127,9 @@ public final class LoadedRows {
     private final PurgedRows purged;
     private final Reading reading;
 
+    /** The source's rows, if nothing vouches that each key has one. */
+    private final Optional<Dataset<Row>> unchecked;
+
     /**
      * Looks at the source, and tells the table's schemas of its fields. They should know the topic's by now.
      *
@@ -182,6 +185,14 @@ public final class LoadedRows {
                 purged.beforeRules(typed),
                 Sources.of(config).loadedRecords(),
                 config.decode().rules().columns().mayHideValues());
+        // A database's Kafka key is its primary key.
+        boolean isKeyUnique = isLive(config)
+                && config.decode().isDebezium()
+                && plans.schemas().hasKafkaKeys()
+                && plans.warnings().isEmpty();
+        boolean needsUniqueKey = WriteModes.of(config).followsKeys()
+                && config.target().write().ordering().isEmpty();
+        this.unchecked = Optional.of(chosen).filter(unused -> needsUniqueKey && !isKeyUnique);
         plans.schemas().addLoaded(typed);
     }
 
@@ -194,6 +205,14 @@ public final class LoadedRows {
     /** Whether the topic's records up to now may be passed over. The end of a snapshot would remove the rows whose records were. */
     public static boolean takesOverAtEnd(TableConfig config) {
         return isLive(config) && !config.target().write().snapshotsRemove();
+    }
+
+    /** Throws if the table would merge different rows of the source. It may read the source for that. */
+    public void requireDistinctKeys() {
+        unchecked.ifPresent(all -> spark.withActive(() -> {
+            DistinctKeys.require(all, reading.key());
+            return all;
+        }));
     }
 
     public Map<String, String> split() {

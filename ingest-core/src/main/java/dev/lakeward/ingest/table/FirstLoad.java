@@ -35,6 +35,9 @@ final class FirstLoad {
             throw Failure.missing(
                     "its first load needs the table's key, and the topic has no record yet whose Kafka key could tell it; set ingest.key");
         }
+        if (load.loadedParts() == 0) {
+            rows.requireDistinctKeys();
+        }
         if (load.loadedParts() > 0
                 && (rows.parts() != load.parts() || checksumUpTo(load.loadedParts()) != load.checksum())) {
             throw Failure.fault(
