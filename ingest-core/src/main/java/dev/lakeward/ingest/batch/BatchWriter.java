@@ -263,9 +263,12 @@ public final class BatchWriter {
         if (batch.loading() != null) {
             facts = facts.withLife(facts.life().with(batch.loading().progress()));
         }
+        if (told.settlesDoubts()) {
+            facts = facts.withDoubts(List.of());
+        }
         Position position = told.position()
                 .withProgress(progress(batch, report))
-                .withFacts(facts.withDoubts(told.settlesDoubts() ? doubts : ListUtils.union(facts.doubts(), doubts)));
+                .withFacts(facts.withRaised(doubts, told.position().accounts().commits() + 1));
         // The warnings come before the commit, because a crash between the two would lose them for good.
         ListUtils.union(told.warnings(), doubts).stream()
                 .filter(warned::add)

@@ -3,6 +3,8 @@ package dev.lakeward.ingest.position;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +27,10 @@ public record Facts(
     public static final Facts NONE = new Facts(false, false, Fields.NONE, List.of(), null, Life.NONE);
     public static final Facts OF_EARLIER_RELEASE = new Facts(true, false, Fields.NONE, List.of(), null, Life.NONE);
 
-    /** Every commit stores the doubts, and one snapshot of the source settles them all, so the first few are enough. */
+    /** Every commit stores the doubts, and one snapshot of the source settles them all, so the latest few are enough. */
     private static final int DOUBTS_KEPT = 5;
+
+    private static final String LAST_RAISED = " (last in commit ";
 
     /**
      * Folded paths of fields.
@@ -74,6 +78,18 @@ public record Facts(
 
     public Facts withDoubts(List<String> all) {
         return new Facts(keepsEarlierDefaults, hasOtherKafkaKeys, fields, all, routing, life);
+    }
+
+    /**
+     * These facts once a commit has raised some doubts. Each names that commit, so an audit that clears the doubts which it has seen does not
+     * clear one that has come again since.
+     */
+    public Facts withRaised(List<String> raised, long commit) {
+        return withDoubts(Stream.concat(
+                        raised.stream().map(doubt -> doubt + LAST_RAISED + commit + ")"),
+                        doubts.stream()
+                                .filter(doubt -> !raised.contains(StringUtils.substringBeforeLast(doubt, LAST_RAISED))))
+                .toList());
     }
 
     public Facts withRouting(@Nullable Routing current) {
