@@ -13,11 +13,11 @@ public final class Secrets {
     public static final String MASK = "******";
 
     private static final Pattern SECRET_KEY = Pattern.compile(
-            "(?i)password|passwd|secret|[.-]token$|credential$|\\.header\\.|access-key|sse\\.key|jaas\\.config|user\\.info|access\\.key|account\\.key|encryption\\.key|\\.sas\\.|keystore\\.key$|private\\.key|cryption-key|credentials-json|sas-token|connection-string|initial\\.option\\..*(pwd|token|credential|(api|private).?key)");
+            "(?i)password|passwd|secret|[.-]token$|credential$|\\.header\\.|access-key|sse\\.key|jaas\\.config|user\\.info|access\\.key|account\\.key|encryption\\.key|\\.sas\\.|keystore\\.key$|private\\.key|cryption-key|credentials-json|sas-token|connection-string|initial\\.option\\..*(pwd|pass$|token|credential|connection.?string|(api|private|account|access).?key)");
     private static final Pattern URL_CREDENTIALS = Pattern.compile(
             "(?<=://)[^\\s/@:]*:[^\\s,]*@|(?<=https?://)[^\\s/@]+@|(?<=:(?:thin|oci):)[^\\s/@]+/[^\\s@]+@");
-    private static final Pattern URL_PARAMETER =
-            Pattern.compile("(?i)([;?&]\\w*(?:password|pwd|secret|token)\\w*=)[^;&\\s]+");
+    private static final Pattern URL_PARAMETER = Pattern.compile(
+            "(?i)([;?&:,(/]\\w*(?:password|pwd|secret|token|accountkey)\\w*=)(?:\\{(?:[^}]|}})*+}|[^;&\\s]+)");
     /** A server may repeat only the secret of "client:secret" or of "Bearer token". Short ones are left, since they may be ports. */
     private static final Pattern SECRET_PART = Pattern.compile("^(?:[\\w.@-]+:|(?i:Bearer|Basic) +)([^\\s/:,]{8,})$");
 
