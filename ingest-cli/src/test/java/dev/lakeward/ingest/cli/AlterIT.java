@@ -136,6 +136,32 @@ class AlterIT {
         FORMATS.forEach(table -> assertThat(lake.read(table, "id, kind")).containsExactly("1|b"));
     }
 
+    @Test
+    @Tag("slow")
+    void whatForbidsANewTypeIsChangedFirst() {
+        lake.table("iceberg", "ingest.format=iceberg", "ingest.sort.by=amount,id")
+                .table("delta", "ingest.format=delta", "ingest.sync=false", "delta.table.delta.appendOnly=true");
+        FORMATS.forEach(table -> lake.send(table, NARROW, 1, unscaled(150)));
+        lake.run().succeeds();
+        lake.common("ingest.columns.type=amount:decimal(12,4)")
+                .run("alter")
+                .fails("in ingest.sort.by and run alter", "appendOnly=false and run alter");
+
+        lake.table("iceberg", "ingest.format=iceberg", "ingest.sort.by=id")
+                .table(
+                        "delta",
+                        "ingest.format=delta",
+                        "ingest.sync=false",
+                        "delta.table.delta.appendOnly=false",
+                        "ingest.partition.by=id");
+        lake.run("alter").succeeds();
+
+        FORMATS.forEach(table -> lake.send(table, WIDE, 2, unscaled(12345)));
+        lake.run().succeeds();
+        FORMATS.forEach(
+                table -> assertThat(lake.read(table, "id, amount")).containsExactlyInAnyOrder("1|1.5000", "2|1.2345"));
+    }
+
     private static Schema amounts(int precision, int scale) {
         return SchemaBuilder.record("Row")
                 .fields()

@@ -30,6 +30,14 @@ public interface Rebuilder {
      */
     Write beginAltering(TableLayout layout, Optional<Rows> rows);
 
+    /**
+     * Begins the write that changes only what forbids the table's other changes, such as a property or a sort order. It is empty if
+     * nothing does, or if the settings leave that as it is.
+     *
+     * @param retyped the columns that get another type
+     */
+    Optional<Write> beginUnblocking(List<String> retyped);
+
     /** Refuses a table whose rows cannot all be replaced. */
     default void requireReplaceable() {}
 

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -74,6 +75,9 @@ public final class Alterations {
 
     /** Makes one commit, after which the table must be opened again. Returns whether that was the last one that is needed. */
     public boolean commitNext(TableWriter writer) {
+        if (rewritesRows() && unblock(writer)) {
+            return false;
+        }
         if (!columnChanges().isEmpty()) {
             writer.change(committer -> ColumnChanges.commit(table.config(), table.sink(), committer, stored, wanted));
             return false;
@@ -83,10 +87,26 @@ public final class Alterations {
                 ? last.withLife(last.life().rebuiltBy(last.accounts().commits() + 1))
                 : last;
         Optional<Rows> rows = movesRows() ? Optional.of(allRows()) : Optional.empty();
-        try (Write write = table.sink().rebuilder().orElseThrow().beginAltering(layout(), rows)) {
+        commit(writer, table.sink().rebuilder().orElseThrow().beginAltering(layout(), rows), next);
+        return true;
+    }
+
+    /** Returns whether it has made a commit. */
+    private boolean unblock(TableWriter writer) {
+        List<String> retyped = IntStream.range(0, stored.size())
+                .filter(i ->
+                        !DataType.equalsIgnoreNullability(stored.fields()[i].dataType(), wanted.fields()[i].dataType()))
+                .mapToObj(i -> stored.fields()[i].name())
+                .toList();
+        Optional<Write> first = table.sink().rebuilder().flatMap(rebuilder -> rebuilder.beginUnblocking(retyped));
+        first.ifPresent(write -> commit(writer, write, writer.lastCommitted().orElseThrow()));
+        return first.isPresent();
+    }
+
+    private static void commit(TableWriter writer, Write write, Position next) {
+        try (write) {
             writer.change(committer -> committer.commit(write, Write.Commit.of(next), Accounts.Account.EMPTY));
         }
-        return true;
     }
 
     private List<String> columnChanges() {

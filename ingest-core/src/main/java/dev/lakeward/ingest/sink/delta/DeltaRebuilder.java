@@ -42,7 +42,7 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, long opened, Suppli
         List<String> changes = new ArrayList<>();
         boolean movesRows = !altered.partitionColumns().equals(stored.partitionColumns());
         if (movesRows) {
-            new TableRules(stored).requireRemovable("a change of partitions");
+            new TableRules(altered).requireRemovable("a change of partitions");
             changes.add("the partitions to " + String.join(", ", altered.partitionColumns()));
         }
         new TreeMap<>(altered.properties()).forEach((key, value) -> {
@@ -62,6 +62,24 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, long opened, Suppli
         Definition stored = table.definition().orElseThrow();
         rows.ifPresent(all -> new TableRules(stored).requireRemovable("a change of partitions"));
         return begin().altering(altered(stored, layout), blueprint, rows);
+    }
+
+    @Override
+    public Optional<Write> beginUnblocking(List<String> retyped) {
+        Definition stored = table.definition().orElseThrow();
+        Map<String, String> properties = new HashMap<>(stored.properties());
+        DeltaConfig.of(blueprint.config()).newTable().forEach((key, value) -> {
+            if (TableRules.FORBIDDING_REMOVAL.contains(key) && stored.isEnabled(key) && !Boolean.parseBoolean(value)) {
+                properties.put(key, value);
+            }
+        });
+        if (properties.equals(stored.properties())) {
+            return Optional.empty();
+        }
+        return Optional.of(begin().altering(
+                        stored.with(stored.schema(), stored.partitionColumns(), properties),
+                        blueprint,
+                        Optional.empty()));
     }
 
     @Override

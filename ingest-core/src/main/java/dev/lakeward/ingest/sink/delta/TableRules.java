@@ -25,6 +25,10 @@ record TableRules(Definition definition) {
             "__COLLATIONS", "a collation (collations)");
 
     private static final String CHANGE_FEED = "delta.enableChangeDataFeed";
+
+    /** The properties under which Lakeward only appends. */
+    static final List<String> FORBIDDING_REMOVAL = List.of("delta.appendOnly", CHANGE_FEED);
+
     private static final Pattern OF_CHANGE_FEED = Pattern.compile("(?i)_change_type|_commit_version|_commit_timestamp");
     private static final Pattern OTHER_TYPE = Pattern.compile("(variant|geometry|geography|void|interval|udt).*");
 
@@ -58,7 +62,7 @@ record TableRules(Definition definition) {
 
     /** @param cause what needs rows to be removed */
     void requireRemovable(String cause) {
-        for (String property : List.of("delta.appendOnly", CHANGE_FEED)) {
+        for (String property : FORBIDDING_REMOVAL) {
             if (definition.isEnabled(property)) {
                 throw Failure.fault("the table has " + property + "=true, under which Lakeward only appends, and "
                         + cause + " needs rows to be removed. Nothing was written; set " + DeltaSettings.NEW_TABLE

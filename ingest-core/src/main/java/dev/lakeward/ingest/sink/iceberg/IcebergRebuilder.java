@@ -1,6 +1,7 @@
 package dev.lakeward.ingest.sink.iceberg;
 
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.sink.Rebuilder;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.TableLayout;
@@ -59,6 +60,18 @@ record IcebergRebuilder(
         return begin().altering(transaction -> alter(transaction, layout), rows);
     }
 
+    /** A column of the sort order cannot be replaced. */
+    @Override
+    public Optional<Write> beginUnblocking(List<String> retyped) {
+        Table table = opened.table().orElseThrow();
+        boolean isSorted = table.sortOrder().fields().stream()
+                .map(field -> table.schema().findColumnName(field.sourceId()))
+                .anyMatch(column -> ColumnPaths.covers(definition.names().inTable(retyped), column));
+        return isSorted && hasOtherOrder(table)
+                ? Optional.of(begin().altering(this::reorder, Optional.empty()))
+                : Optional.empty();
+    }
+
     @Override
     public boolean hasOnlyOwnRows() {
         return opened.table().map(OwnRows::areAllIn).orElse(true);
@@ -92,17 +105,22 @@ record IcebergRebuilder(
             repartition(transaction, definition.newSpec(table.schema()));
         }
         if (hasOtherOrder(table)) {
-            ReplaceSortOrder order = transaction.replaceSortOrder();
-            for (SortField field : definition.newOrder(table.schema()).fields()) {
-                String column = table.schema().findColumnName(field.sourceId());
-                if (field.direction() == SortDirection.DESC) {
-                    order.desc(column, field.nullOrder());
-                } else {
-                    order.asc(column, field.nullOrder());
-                }
-            }
-            order.commit();
+            reorder(transaction);
         }
+    }
+
+    private void reorder(Transaction transaction) {
+        Table table = transaction.table();
+        ReplaceSortOrder order = transaction.replaceSortOrder();
+        for (SortField field : definition.newOrder(table.schema()).fields()) {
+            String column = table.schema().findColumnName(field.sourceId());
+            if (field.direction() == SortDirection.DESC) {
+                order.desc(column, field.nullOrder());
+            } else {
+                order.asc(column, field.nullOrder());
+            }
+        }
+        order.commit();
     }
 
     private static void repartition(Transaction transaction, PartitionSpec wanted) {

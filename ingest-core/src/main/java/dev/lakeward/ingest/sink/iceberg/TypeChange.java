@@ -181,7 +181,7 @@ final class TypeChange {
         }
         if (table.sortOrder().fields().stream().anyMatch(sorted -> sorted.sourceId() == field.fieldId())) {
             throw Failure.fault("the table is sorted by the column " + name + refusal
-                    + "first take it out of ingest.sort.by and run alter, or " + remedy);
+                    + "name only other columns in ingest.sort.by and run alter, or " + remedy);
         }
     }
 
