@@ -162,6 +162,20 @@ class AlterIT {
                 table -> assertThat(lake.read(table, "id, amount")).containsExactlyInAnyOrder("1|1.5000", "2|1.2345"));
     }
 
+    @Test
+    @Tag("slow")
+    void aNewPartitionMayReadAColumnByAnyNameThatABatchKnows() {
+        lake.common("ingest.format=iceberg", "ingest.source=debezium", "ingest.columns.rename=v:value")
+                .table("t");
+        new KeyedTopic(lake, "t", 1).change('c', 1, "a", 1).load();
+
+        lake.table("t", "ingest.partition.by=kind:concat(_cdc_op, v)")
+                .run("alter")
+                .succeeds();
+
+        assertThat(lake.read("t", "id, value, kind")).containsExactly("1|a|ca");
+    }
+
     private static Schema amounts(int precision, int scale) {
         return SchemaBuilder.record("Row")
                 .fields()

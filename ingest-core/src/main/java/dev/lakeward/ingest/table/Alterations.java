@@ -3,6 +3,7 @@ package dev.lakeward.ingest.table;
 import dev.lakeward.ingest.batch.ColumnChanges;
 import dev.lakeward.ingest.compat.Datasets;
 import dev.lakeward.ingest.compat.SqlText;
+import dev.lakeward.ingest.config.ColumnRules;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.plan.BatchPlan;
 import dev.lakeward.ingest.plan.RowProjector;
@@ -13,6 +14,7 @@ import dev.lakeward.ingest.sink.Rebuilder;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.TableLayout;
 import dev.lakeward.ingest.sink.Write;
+import dev.lakeward.ingest.transform.ComputedColumns;
 import dev.lakeward.ingest.transform.Unrepeatable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -131,6 +133,7 @@ public final class Alterations {
             boolean isStored = Names.indexOf(stored, name) >= 0;
             boolean isComputable = !ofTheClock.contains(Names.fold(name))
                     && SqlText.columnsOf(sql).stream()
+                            .map(this::storedColumnOf)
                             .allMatch(input -> Names.indexOf(stored, input) >= 0 && !input.equalsIgnoreCase(name));
             if (!isStored && !isComputable) {
                 throw Failure.fault("the stored columns are not enough to compute the partition column " + name
@@ -146,18 +149,36 @@ public final class Alterations {
     /** Delta Lake stores an empty text in a partition column as NULL. */
     private boolean hasOtherValues(StructField column) {
         UnaryOperator<Column> text = value -> functions.coalesce(value.cast("string"), functions.lit(""));
-        return !table.sink()
-                .readRows()
+        return !storedRows()
                 .where(text.apply(Datasets.column(column.name())).notEqual(text.apply(valueOf(column))))
                 .isEmpty();
     }
 
     private Rows allRows() {
-        Dataset<Row> rows = table.sink().readRows();
+        Dataset<Row> rows = storedRows();
         for (StructField column : computed.fields()) {
             rows = rows.withColumn(column.name(), valueOf(column));
         }
-        return Rows.ofTable(rows, layout());
+        return Rows.ofTable(
+                rows.select(Datasets.columns(List.of(layout().columns().fieldNames()))), layout());
+    }
+
+    /** The table's rows, with each column also under the other names that SQL may give it. */
+    private Dataset<Row> storedRows() {
+        return ComputedColumns.withEarlierNames(table.sink().readRows(), aliases());
+    }
+
+    private String storedColumnOf(String name) {
+        return Names.indexOf(stored, name) >= 0 ? name : ColumnRules.columnOf(aliases(), name);
+    }
+
+    private Map<String, String> aliases() {
+        return table.config()
+                .decode()
+                .rules()
+                .columns()
+                .withAliases(List.of(stored.fieldNames()), table.sink().types()::storedName)
+                .renames();
     }
 
     private Column valueOf(StructField column) {

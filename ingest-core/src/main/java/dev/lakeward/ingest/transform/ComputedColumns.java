@@ -112,7 +112,7 @@ public record ComputedColumns(
     }
 
     /** SQL may name a renamed field by either name. */
-    private static Dataset<Row> withEarlierNames(Dataset<Row> rows, Map<String, String> renames) {
+    public static Dataset<Row> withEarlierNames(Dataset<Row> rows, Map<String, String> renames) {
         Dataset<Row> all = rows;
         for (Map.Entry<String, String> rename : renames.entrySet()) {
             if (Names.indexOf(rows.schema(), rename.getValue()) >= 0
