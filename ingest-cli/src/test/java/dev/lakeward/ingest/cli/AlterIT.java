@@ -176,6 +176,20 @@ class AlterIT {
         assertThat(lake.read("t", "id, value, kind")).containsExactly("1|a|ca");
     }
 
+    @Test
+    @Tag("slow")
+    void aPropertyThatItCannotSetIsNotLeftToIt() {
+        lake.common("ingest.format=delta", "ingest.sync=false")
+                .table("t")
+                .events("t", 0, 1)
+                .run()
+                .succeeds();
+
+        lake.table("t", "delta.table.delta.enableRowTracking=true")
+                .run()
+                .fails("set it by ALTER TABLE in another engine");
+    }
+
     private static Schema amounts(int precision, int scale) {
         return SchemaBuilder.record("Row")
                 .fields()

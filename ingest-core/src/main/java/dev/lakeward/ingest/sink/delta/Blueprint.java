@@ -128,7 +128,11 @@ record Blueprint(TableConfig config, ColumnNames names, SinkContext context, Pat
         }
         settings().newTable().forEach((key, value) -> {
             // Such a key asks for a feature of the protocol, and is not stored.
-            if (!key.startsWith("delta.feature.")) {
+            if (DeltaRebuilder.isOfNewTables(key)
+                    && !value.equalsIgnoreCase(table.properties().get(key))) {
+                DeltaRebuilder.requireNotOwn(key, settings());
+                notes.add(DeltaSettings.NEW_TABLE + key + " describes only new tables, so this one stays as it is");
+            } else if (!key.startsWith("delta.feature.")) {
                 NewTableSettings.ofProperty(
                                 DeltaSettings.NEW_TABLE,
                                 key,

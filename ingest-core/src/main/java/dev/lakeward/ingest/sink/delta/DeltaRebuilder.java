@@ -152,15 +152,25 @@ record DeltaRebuilder(DeltaTable table, Blueprint blueprint, long opened, Suppli
     private static Map<String, String> settableIn(Definition stored, DeltaConfig settings) {
         Map<String, String> settable = new HashMap<>();
         settings.newTable().forEach((key, value) -> {
-            if (!OF_NEW_TABLES.matcher(key).matches()) {
+            if (!isOfNewTables(key)) {
                 settable.put(key, value);
-            } else if (settings.ownKeys().contains(key)
-                    && !value.equalsIgnoreCase(stored.properties().get(key))) {
-                throw Failure.fault(
-                        "Lakeward cannot change " + key
-                                + " in an existing table. Nothing was changed; set it by ALTER TABLE in another engine, or remove the setting");
+            } else if (!value.equalsIgnoreCase(stored.properties().get(key))) {
+                requireNotOwn(key, settings);
             }
         });
         return settable;
+    }
+
+    static boolean isOfNewTables(String key) {
+        return OF_NEW_TABLES.matcher(key).matches();
+    }
+
+    /** Refuses such a property if it was given for this table, which has another value. */
+    static void requireNotOwn(String key, DeltaConfig settings) {
+        if (settings.ownKeys().contains(key)) {
+            throw Failure.fault(
+                    "Lakeward cannot change " + key
+                            + " in an existing table, not even by alter. Nothing was changed; set it by ALTER TABLE in another engine, or remove the setting");
+        }
     }
 }
