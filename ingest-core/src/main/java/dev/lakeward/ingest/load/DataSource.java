@@ -6,11 +6,10 @@ import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.compat.SparkCores;
 import dev.lakeward.ingest.config.LifeConfig;
 import dev.lakeward.ingest.schema.Names;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -21,12 +20,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** A table's {@code ingest.initial.*}, as Spark reads it. */
 record DataSource(LifeConfig.Initial initial, SparkSession spark) {
-    enum Vendor {
-        POSTGRESQL,
-        MYSQL,
-        OTHER
-    }
-
     /** The column by which a table is cut whose key is no number. It is not loaded. */
     private static final String PART = "lakeward_part";
 
@@ -69,17 +62,13 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
                 .orElse(Map.of());
     }
 
-    Vendor vendor() {
-        String url = options().getOrDefault("url", "");
-        if (url.startsWith("jdbc:postgresql:")) {
-            return Vendor.POSTGRESQL;
-        }
-        return StringUtils.startsWithAny(url, "jdbc:mysql:", "jdbc:mariadb:") ? Vendor.MYSQL : Vendor.OTHER;
+    Database.Vendor vendor() {
+        return new Database(initial).vendor();
     }
 
     /** Empty unless the source is a database. */
     List<Jdbc.Column> databaseColumns() {
-        return initial.isDatabase() ? Jdbc.of(withDriver(options())) : List.of();
+        return initial.isDatabase() ? new Database(initial).columns() : List.of();
     }
 
     /** @param asText the columns that a database is asked to give as text */
@@ -92,9 +81,6 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
                 options.put(key, value);
             }
         });
-        if (vendor() == Vendor.MYSQL) {
-            options.putIfAbsent("sessionInitStatement", "SET time_zone = '+00:00'");
-        }
         if (!asText.isEmpty()) {
             options.merge(
                     "customSchema",
@@ -118,18 +104,7 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
     }
 
     private Map<String, String> options() {
-        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        if (initial.isDatabase()) {
-            // Some drivers would hold a whole result in memory, and Spark would read a wall clock in the zone of its
-            // JVM.
-            options.putAll(Map.of("fetchsize", "10000", "preferTimestampNTZ", "true"));
-        }
-        options.putAll(initial.options());
-        // Spark cuts only a table into parts.
-        if (initial.isDatabase() && options.containsKey("query") && !options.containsKey("dbtable")) {
-            options.put("dbtable", "(" + options.remove("query") + ") lakeward_rows");
-        }
-        return options;
+        return initial.isDatabase() ? new Database(initial).options() : new HashMap<>(initial.options());
     }
 
     /** The first and the last range are open, so rows that come later with other keys are read too. */
@@ -157,13 +132,14 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
     }
 
     private Map<String, String> hashesOf(String column, int cores) {
-        if (vendor() == Vendor.OTHER) {
+        if (vendor() == Database.Vendor.OTHER) {
             return Map.of();
         }
         Map<String, String> options = options();
         String quoted = JdbcDialects.get(options.get("url")).quoteIdentifier(column);
-        String hash =
-                vendor() == Vendor.MYSQL ? "CRC32(" + quoted + ")" : "(hashtext(" + quoted + "::text) & 2147483647)";
+        String hash = vendor() == Database.Vendor.MYSQL
+                ? "CRC32(" + quoted + ")"
+                : "(hashtext(" + quoted + "::text) & 2147483647)";
         String parts = options.getOrDefault(
                 "numPartitions", Integer.toString(Math.min(MOST_HASHED_PARTS, PARTS_FOR_A_CORE * cores)));
         return Map.of(
@@ -176,16 +152,8 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
                 "numPartitions", parts);
     }
 
-    /** Java's DriverManager does not see a driver that came by --jars. */
-    private Map<String, String> withDriver(Map<String, String> options) {
-        if (initial.isDatabase() && vendor() == Vendor.POSTGRESQL) {
-            options.putIfAbsent("driver", "org.postgresql.Driver");
-        }
-        return options;
-    }
-
     private Dataset<Row> load(Map<String, String> options) {
-        DataFrameReader reader = spark.read().format(initial.format()).options(withDriver(options));
+        DataFrameReader reader = spark.read().format(initial.format()).options(options);
         // Spark looks a catalog up in the settings of the thread's active session.
         return spark.withActive(() -> initial.path() == null ? reader.load() : reader.load(initial.path()));
     }

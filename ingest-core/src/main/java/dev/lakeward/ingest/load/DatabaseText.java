@@ -28,12 +28,12 @@ enum DatabaseText {
             "timetz", "hstore", "interval", "money", "_time", "_timetz", "_timestamp", "_timestamptz", "_interval");
 
     /** Empty if Spark reads the column right. */
-    static Optional<DatabaseText> of(Jdbc.Column column, DataSource.Vendor vendor) {
-        if (vendor == DataSource.Vendor.OTHER) {
+    static Optional<DatabaseText> of(Jdbc.Column column, Database.Vendor vendor) {
+        if (vendor == Database.Vendor.OTHER) {
             return Optional.empty();
         }
         return switch (column.type()) {
-            case "timestamp" -> Optional.of(vendor == DataSource.Vendor.MYSQL ? INSTANT : WALL_CLOCK);
+            case "timestamp" -> Optional.of(vendor == Database.Vendor.MYSQL ? INSTANT : WALL_CLOCK);
             case "datetime" -> Optional.of(WALL_CLOCK);
             case "timestamptz" -> Optional.of(INSTANT);
             case "time" -> Optional.of(TIME_OF_DAY);
