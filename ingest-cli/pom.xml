@@ -51,6 +51,18 @@
       <version>42.7.13</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <version>26.10.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- HDFS and YARN, which call Bouncy Castle, JAXB and JUnit 4 themselves. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL 17 from conda-forge, with logical decoding and the default replica identity. */
 public final class PostgresServer extends SourceDatabase {
@@ -14,10 +15,11 @@ public final class PostgresServer extends SourceDatabase {
     private final Child server;
 
     public PostgresServer(Path logs) {
-        this(logs, Ports.free());
+        this(logs, Ports.free(), null);
     }
 
-    private PostgresServer(Path logs, int port) {
+    /** @param primary null unless this is its standby */
+    private PostgresServer(Path logs, int port, @Nullable PostgresServer primary) {
         super("org.postgresql.Driver", "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=postgres");
         this.port = port;
         Path bin = Programs.conda("postgresql=17").resolve("bin");
@@ -27,15 +29,31 @@ public final class PostgresServer extends SourceDatabase {
             Unchecked.run(() -> Files.setOwner(
                     data, data.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody")));
         }
-        start(logs, bin.resolve("initdb"), "--username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync")
-                .succeed();
+        if (primary == null) {
+            start(logs, bin.resolve("initdb"), "--username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync")
+                    .succeed();
+        } else {
+            start(
+                            logs,
+                            bin.resolve("pg_basebackup"),
+                            "--host=127.0.0.1 --port=" + primary.port
+                                    + " --username=postgres --checkpoint=fast --write-recovery-conf")
+                    .succeed();
+        }
         server = start(
                 logs,
                 bin.resolve("postgres"),
                 "--port=" + port
                         + " --listen_addresses=127.0.0.1 --unix_socket_directories= --wal_level=logical --fsync=off --deadlock_timeout=100");
         awaitStart(server);
-        execute("CREATE SCHEMA " + SCHEMA);
+        if (primary == null) {
+            execute("CREATE SCHEMA " + SCHEMA);
+        }
+    }
+
+    /** Starts a read-only replica, which has all that this server has now. */
+    public PostgresServer standby(Path logs) {
+        return new PostgresServer(logs, Ports.free(), this);
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.apache.spark.sql.jdbc.JdbcDialect;
 import org.apache.spark.sql.jdbc.JdbcDialects;
 import scala.Tuple2;
 
-/** Asks a database for its own names of some columns' types, which Spark's schema has lost. It connects as Spark does. */
+/** Asks a database what Spark's data source does not tell. It connects as Spark does. */
 public final class Jdbc {
     /**
      * One column of the query.
@@ -26,14 +26,9 @@ public final class Jdbc {
 
     private Jdbc() {}
 
-    @SuppressWarnings("unchecked") // The two versions of Scala declare other types for the result.
-    public static List<Column> of(Map<String, String> options) {
-        scala.collection.immutable.Map<String, String> parameters = scala.collection.immutable.Map$.MODULE$.empty();
-        for (Map.Entry<String, String> option : options.entrySet()) {
-            Object more = parameters.$plus(new Tuple2<>(option.getKey(), option.getValue()));
-            parameters = (scala.collection.immutable.Map<String, String>) more;
-        }
-        JDBCOptions jdbc = new JDBCOptions(parameters);
+    /** The columns of the options' table, under the database's own names of their types. */
+    public static List<Column> columnsOf(Map<String, String> options) {
+        JDBCOptions jdbc = parse(options);
         JdbcDialect dialect = JdbcDialects.get(jdbc.url());
         try (Connection connection = dialect.createConnectionFactory(jdbc).apply(-1);
                 PreparedStatement query =
@@ -51,5 +46,29 @@ public final class Jdbc {
         } catch (SQLException e) {
             return ExceptionUtils.rethrow(e);
         }
+    }
+
+    /** Whether the query gives a row. */
+    public static boolean finds(Map<String, String> options, String sql) {
+        JDBCOptions jdbc = parse(options);
+        try (Connection connection = JdbcDialects.get(jdbc.url())
+                        .createConnectionFactory(jdbc)
+                        .apply(-1);
+                PreparedStatement query = connection.prepareStatement(sql);
+                ResultSet rows = query.executeQuery()) {
+            return rows.next();
+        } catch (SQLException e) {
+            return ExceptionUtils.rethrow(e);
+        }
+    }
+
+    @SuppressWarnings("unchecked") // The two versions of Scala declare other types for the result.
+    private static JDBCOptions parse(Map<String, String> options) {
+        scala.collection.immutable.Map<String, String> parameters = scala.collection.immutable.Map$.MODULE$.empty();
+        for (Map.Entry<String, String> option : options.entrySet()) {
+            Object more = parameters.$plus(new Tuple2<>(option.getKey(), option.getValue()));
+            parameters = (scala.collection.immutable.Map<String, String>) more;
+        }
+        return new JDBCOptions(parameters);
     }
 }

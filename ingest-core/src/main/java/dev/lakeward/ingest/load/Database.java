@@ -2,8 +2,10 @@ package dev.lakeward.ingest.load;
 
 import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.config.LifeConfig;
+import dev.lakeward.ingest.error.Failure;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
 
@@ -15,6 +17,14 @@ record Database(LifeConfig.Initial initial) {
         OTHER
     }
 
+    /** By the vendor's name in a URL, a query that gives a row on a replica. */
+    private static final Map<String, String> FINDS_REPLICA = Map.of(
+            "postgresql", "SELECT 1 WHERE pg_is_in_recovery() OR EXISTS (SELECT 1 FROM pg_subscription_rel)",
+            "mysql", "SELECT 1 FROM DUAL WHERE @@read_only OR @@innodb_read_only",
+            "mariadb", "SELECT 1 FROM DUAL WHERE @@read_only OR @@innodb_read_only",
+            "sqlserver", "SELECT 1 WHERE DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_ONLY'",
+            "oracle", "SELECT 1 FROM DUAL WHERE SYS_CONTEXT('USERENV', 'DATABASE_ROLE') <> 'PRIMARY'");
+
     Vendor vendor() {
         String url = given().getOrDefault("url", "");
         if (url.startsWith("jdbc:postgresql:")) {
@@ -24,7 +34,22 @@ record Database(LifeConfig.Initial initial) {
     }
 
     List<Jdbc.Column> columns() {
-        return Jdbc.of(options());
+        return Jdbc.columnsOf(options());
+    }
+
+    /** Whether the database says that it follows another, so that it may lack changes which Kafka has. */
+    boolean isReplica() {
+        String sql = FINDS_REPLICA.get(
+                Objects.toString(StringUtils.substringBetween(given().getOrDefault("url", ""), "jdbc:", ":")));
+        return sql != null && finds(sql);
+    }
+
+    /** Whether it is certain that no connector streams the database's changes. Only PostgreSQL tells that to any user. */
+    boolean hasNoConnector() {
+        return vendor() == Vendor.POSTGRESQL
+                && !finds(
+                        "SELECT 1 FROM pg_replication_slots WHERE slot_type = 'logical' AND database = current_database()")
+                && !isReplica();
     }
 
     /** The user's options, and Lakeward's defaults for the others. */
@@ -51,5 +76,13 @@ record Database(LifeConfig.Initial initial) {
         Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         options.putAll(initial.options());
         return options;
+    }
+
+    private boolean finds(String sql) {
+        try {
+            return Jdbc.finds(options(), sql);
+        } catch (Exception e) {
+            throw Failure.inUsersCode("reading ingest.initial.format=" + initial.format(), e);
+        }
     }
 }

@@ -202,11 +202,6 @@ public final class LoadedRows {
         return initial != null && initial.isDatabase() && WriteModes.of(config).followsKeys();
     }
 
-    /** Whether the topic's records up to now may be passed over. The end of a snapshot would remove the rows whose records were. */
-    public static boolean takesOverAtEnd(TableConfig config) {
-        return isLive(config) && !config.target().write().snapshotsRemove();
-    }
-
     /** Throws if the table would merge different rows of the source. It may read the source for that. */
     public void requireDistinctKeys() {
         unchecked.ifPresent(all -> spark.withActive(() -> {

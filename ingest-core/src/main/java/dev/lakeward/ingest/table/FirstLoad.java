@@ -7,6 +7,7 @@ import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.TopicState;
 import dev.lakeward.ingest.load.LoadedRows;
+import dev.lakeward.ingest.load.Takeover;
 import dev.lakeward.ingest.plan.BatchPlan;
 import dev.lakeward.ingest.position.Life;
 import dev.lakeward.ingest.position.Position;
@@ -52,10 +53,12 @@ final class FirstLoad {
         if (!isPlaced && !config.target().write().looksUpKeys()) {
             throw needsTakeover(config, " or by auto.offset.reset in the table's own file");
         }
-        // Nothing tells how old files are, and the changes that they already have do no harm when they come again.
-        Position start = isPlaced
-                ? configured
-                : configured.withOffsets(LoadedRows.takesOverAtEnd(config) ? topic.latest() : topic.earliest());
+        Takeover takeover = new Takeover(config, topic);
+        Position start = configured.withFacts(configured.facts().withDoubts(takeover.requireConnector(isPlaced)));
+        if (!isPlaced) {
+            // The changes that the loaded rows already have do no harm when they come again.
+            start = start.withOffsets(takeover.isAtEnd() ? topic.latest() : topic.earliest());
+        }
         return start.withLife(start.life().with(Life.Load.before(start.offsets())));
     }
 

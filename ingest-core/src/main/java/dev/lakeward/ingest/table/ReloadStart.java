@@ -7,7 +7,7 @@ import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.kafka.KafkaCluster;
 import dev.lakeward.ingest.kafka.StartingPoint;
 import dev.lakeward.ingest.kafka.TopicState;
-import dev.lakeward.ingest.load.LoadedRows;
+import dev.lakeward.ingest.load.Takeover;
 import dev.lakeward.ingest.position.Accounts;
 import dev.lakeward.ingest.position.Coverage;
 import dev.lakeward.ingest.position.Facts;
@@ -44,6 +44,8 @@ public record ReloadStart(TableConfig config, Position old, TopicState topic, Ka
                         Coverage.UNKNOWN.opened(null, false)))
                 .withFacts((keepsEarlierDefaults ? Facts.OF_EARLIER_RELEASE : Facts.NONE)
                         .withRouting(old.facts().routing())
+                        .withDoubts(new Takeover(config, topic)
+                                .requireConnector(isPlaced() || config.source().resetsTableWithRows()))
                         .withLife(life));
     }
 
@@ -64,9 +66,9 @@ public record ReloadStart(TableConfig config, Position old, TopicState topic, Ka
                     .resolve(null, /* hasData= */ false)
                     .offsets();
         }
-        if (LoadedRows.takesOverAtEnd(config)
-                && config.source().topics().size() == 1
-                && !config.source().resetsTableWithRows()) {
+        if (config.source().topics().size() == 1
+                && !config.source().resetsTableWithRows()
+                && new Takeover(config, topic).isAtEnd()) {
             return topic.latest();
         }
         if (config.life().initial() != null
