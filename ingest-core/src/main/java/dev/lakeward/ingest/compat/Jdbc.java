@@ -22,7 +22,7 @@ public final class Jdbc {
      *
      * @param type in lower case. An array of PostgreSQL's has an underscore before its element's.
      */
-    public record Column(String name, String type, int precision) {}
+    public record Column(String name, String type, int precision, boolean isNullable) {}
 
     private Jdbc() {}
 
@@ -40,7 +40,8 @@ public final class Jdbc {
                 columns.add(new Column(
                         found.getColumnLabel(place),
                         found.getColumnTypeName(place).toLowerCase(Locale.ROOT),
-                        found.getPrecision(place)));
+                        found.getPrecision(place),
+                        found.isNullable(place) != ResultSetMetaData.columnNoNulls));
             }
             return columns;
         } catch (SQLException e) {

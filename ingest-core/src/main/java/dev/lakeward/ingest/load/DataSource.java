@@ -81,6 +81,10 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
                 options.put(key, value);
             }
         });
+        if (initial.isDatabase()) {
+            // Spark would pad MySQL's CHAR, ENUM and SET to the length of their columns.
+            spark.conf().set("spark.sql.readSideCharPadding", false);
+        }
         if (!asText.isEmpty()) {
             options.merge(
                     "customSchema",

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /** The database of a first load by JDBC: how to connect to it, and what to ask it without Spark. */
@@ -16,6 +17,15 @@ record Database(LifeConfig.Initial initial) {
         MYSQL,
         OTHER
     }
+
+    /** Without these, the driver would make a boolean of a TINYINT(1) and a date of a YEAR, keep 6 digits of a FLOAT, and ignore the fetch size. */
+    private static final Map<String, String> MYSQL_DEFAULTS = Map.of(
+            "tinyInt1isBit", "false",
+            "yearIsDateType", "false",
+            "useCursorFetch", "true",
+            "sessionInitStatement", "SET time_zone = '+00:00'");
+
+    private static final Pattern SETS_UTC = Pattern.compile("(?i)time_zone\\s*=\\s*'(\\+0?0:00|UTC)'");
 
     /** By the vendor's name in a URL, a query that gives a row on a replica. */
     private static final Map<String, String> FINDS_REPLICA = Map.of(
@@ -63,7 +73,12 @@ record Database(LifeConfig.Initial initial) {
             options.putIfAbsent("driver", "org.postgresql.Driver");
         }
         if (vendor() == Vendor.MYSQL) {
-            options.putIfAbsent("sessionInitStatement", "SET time_zone = '+00:00'");
+            MYSQL_DEFAULTS.forEach(options::putIfAbsent);
+            if (!SETS_UTC.matcher(options.getOrDefault("sessionInitStatement", ""))
+                    .find()) {
+                throw Failure.fault(
+                        "ingest.initial.option.sessionInitStatement must also set time_zone = '+00:00', since MySQL's TIMESTAMP values would otherwise be read in another zone");
+            }
         }
         // Spark cuts only a table into parts.
         if (options.containsKey("query") && !options.containsKey("dbtable")) {
