@@ -53,6 +53,12 @@ final class Changes {
         return this;
     }
 
+    /** Sets the source's clock to the real time. */
+    Changes toNow() {
+        clock = System.currentTimeMillis();
+        return this;
+    }
+
     Changes toPartition(int number) {
         partition = number;
         return this;

@@ -36,6 +36,7 @@ final class Chaos implements AutoCloseable {
         PURGE,
         RELOAD,
         ALTER,
+        AUDIT_SOURCE,
         ENGINE_COMPACTS,
         ENGINE_EXPIRES,
         ENGINE_ALTERS,
@@ -83,6 +84,7 @@ final class Chaos implements AutoCloseable {
         return switch (fault) {
             case TOPIC_JOINS -> table.mayHaveMoreTopics();
             case PURGE -> table.mayBePurged();
+            case AUDIT_SOURCE -> table.mayBeHeldAgainstItsSource();
             case RELOAD, ALTER, ENGINE_COMPACTS, ENGINE_EXPIRES, ENGINE_ALTERS, ENGINE_OVERTAKES ->
                 table.isIceberg() || table.isDelta();
             default -> true;
@@ -130,6 +132,7 @@ final class Chaos implements AutoCloseable {
                 table.changeProperty();
                 table.names().forEach(each -> command(each, "alter"));
             }
+            case AUDIT_SOURCE -> table.auditAgainstSource();
             case ENGINE_COMPACTS -> engine.compact();
             case ENGINE_EXPIRES -> engine.expire();
             case ENGINE_ALTERS -> engine.alter();

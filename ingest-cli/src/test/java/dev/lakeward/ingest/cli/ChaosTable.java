@@ -56,6 +56,7 @@ final class ChaosTable {
     private final Kind kind;
     private final String firstLoad;
     private final @Nullable Changes changes;
+    private final @Nullable ChaosSource database;
     private final Map<Integer, String> rows = new HashMap<>();
 
     /** The rows that were replaced or deleted, oldest first. */
@@ -86,6 +87,7 @@ final class ChaosTable {
                 .filter(id -> id % 2 == 0)
                 .forEach(id -> rows.put(id, id + "|p0|loaded"));
         lake.partitions(name, 2).table(name, settings(topics));
+        database = mayBeHeldAgainstItsSource() ? new ChaosSource(lake, name) : null;
         if (kind.source() == Source.CHANGES) {
             changes = new Changes(lake, name, fields(1));
         } else {
@@ -131,6 +133,14 @@ final class ChaosTable {
         return id;
     }
 
+    boolean mayBeHeldAgainstItsSource() {
+        return kind.source() == Source.CHANGES && !kind.has("hudi") && !kind.has(ROUTING);
+    }
+
+    void auditAgainstSource() {
+        database.assertAuditFindsOnlyTheUntoldRow();
+    }
+
     void changeProperty() {
         alterations++;
         lake.write(lake.db + "_" + name + "_config.properties", settings(topics));
@@ -160,6 +170,14 @@ final class ChaosTable {
         Object[] row = Stream.concat(Stream.of(id, part), extra.stream()).toArray();
         boolean existed = rows.containsKey(id);
         boolean deletes = existed && random.nextInt(4) == 0;
+        if (database != null) {
+            changes.toNow();
+            if (deletes) {
+                database.delete(id);
+            } else {
+                database.put(id, part, extra.get(0));
+            }
+        }
         if (changes == null) {
             byte[] value = deletes ? null : lake.avro(name, Records.schema(fields(width)), row);
             sendPlain(topic, partition, id, value);
