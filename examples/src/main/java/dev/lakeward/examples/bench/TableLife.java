@@ -1,12 +1,20 @@
 package dev.lakeward.examples.bench;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakeward.ingest.util.Json;
+import dev.lakeward.testkit.Child;
 import dev.lakeward.testkit.DeltaSpark;
 import dev.lakeward.testkit.ReaderSpark;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.apache.commons.collections4.SetUtils;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.mutable.MutableObject;
 import org.apache.spark.sql.SparkSession;
 
 /** A first load against Spark's own INSERT, and the heap and the files that the commands of a table's life need. */
@@ -68,12 +76,35 @@ record TableLife(Rig rig) {
                     || rig.icebergRows(folder, load().topic()).count() != left) {
                 throw new IllegalStateException(left + " rows are right, and these files were replaced: " + gone);
             }
+            auditAndExpire(export, rows);
         }
     }
 
-    private static void time(Path folder, int rows, String command, String... flags) {
-        double seconds = Rig.seconds(() -> Launch.ingestWithHeap(folder, SMALL_HEAP, command, flags));
-        Rig.report("%s of %,d rows in a heap of %s: %.1f s", command, rows, SMALL_HEAP, seconds);
+    /** A table with a key is held against its files, and then loses the older half of the rows of each file. */
+    private void auditAndExpire(Path export, int rows) {
+        Path folder = configure(
+                export, "iceberg", "ingest.key=id", "ingest.columns.type=day:date", "ingest.retention.time=day");
+        time(folder, rows, "run with a key");
+        String report = time(folder, rows, "audit", "--source", "--json");
+        Duration age = Duration.between(Instant.parse("2024-01-05T12:00:00Z"), Instant.now());
+        time(folder, rows, "run with retention", "--hoodie-conf", "ingest.retention=" + age.toHours() + "h");
+        long proved = Json.read(report, JsonNode.class).at("/0/proved").asLong();
+        List<String> left =
+                ReaderSpark.rows(rig.icebergRows(folder, load().topic()).selectExpr("count(*)", "string(min(day))"));
+        if (proved != rows || !left.equals(List.of(rows / 2 + "|2024-01-05"))) {
+            throw new IllegalStateException(proved + " rows were proved, and retention left " + left);
+        }
+    }
+
+    /** The first word of the work is its command. Returns what that prints. */
+    private static String time(Path folder, int rows, String work, String... flags) {
+        MutableObject<Child> process = new MutableObject<>();
+        double seconds = Rig.seconds(() -> {
+            process.setValue(Launch.ingestWithHeap(folder, SMALL_HEAP, StringUtils.substringBefore(work, " "), flags));
+            return process.getValue();
+        });
+        Rig.report("%s, %,d rows in a heap of %s: %.1f s", work, rows, SMALL_HEAP, seconds);
+        return process.getValue().out();
     }
 
     private Set<String> dataFiles(Path folder) {
@@ -96,13 +127,15 @@ record TableLife(Rig rig) {
         return rig.load("loaded", Shape.JSON, 1, 1, 0);
     }
 
-    private Path configure(Path export, String format) {
+    private Path configure(Path export, String format, String... more) {
         return rig.configure(
                 load(),
-                "ingest.format=" + format,
-                "ingest.initial.format=parquet",
-                "ingest.initial.path=" + export,
-                "auto.offset.reset=latest");
+                ArrayUtils.addAll(
+                        more,
+                        "ingest.format=" + format,
+                        "ingest.initial.format=parquet",
+                        "ingest.initial.path=" + export,
+                        "auto.offset.reset=latest"));
     }
 
     private Side.Run checked(Path folder, String format, Path export, double seconds) {
