@@ -1,14 +1,11 @@
 package dev.lakeward.ingest.sink.hive;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.sink.FoundRows;
-import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.SinkContext;
 import dev.lakeward.ingest.sink.TableLayout;
-import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.file.FileMove;
 import dev.lakeward.ingest.sink.table.task.Tasks;
 import java.io.Serializable;
@@ -23,21 +20,16 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** The commit that takes rows out of a table. Its record swaps each file that has one for a copy, or for none. */
-final class ErasingWrite implements Write {
+final class ErasingWrite extends SwappingWrite {
     /** What a task gets. */
     private record Order(FoundRows rows, String target) implements Serializable {}
 
-    private final HiveTableContext table;
     private final SinkContext context;
-    private final CommitLog log;
     private final Publisher publisher;
     private final TableLayout layout;
     private final List<FoundRows> rows;
-    private final Path staging;
-    private @Nullable CommitRecord record;
 
     ErasingWrite(
             HiveTableContext table,
@@ -46,29 +38,17 @@ final class ErasingWrite implements Write {
             Publisher publisher,
             TableLayout layout,
             List<FoundRows> rows) {
-        this.table = table;
+        super(table, log);
         this.context = context;
-        this.log = log;
         this.publisher = publisher;
         this.layout = layout;
         this.rows = rows;
-        this.staging = log.newStaging(log.nextNumber());
-    }
-
-    @Override
-    public Path staging() {
-        return staging;
-    }
-
-    @Override
-    public void stage(Rows others) {
-        throw new IllegalStateException("an erasure takes no rows");
     }
 
     @Override
     public Written commit(Commit commit) {
         CommitRecord last = log.head().orElseThrow();
-        CopyNames names = new CopyNames(table, log.nextNumber(), staging);
+        CopyNames names = new CopyNames(table, log.nextNumber(), staging());
         Map<Path, FileStatus> neighbours = new HashMap<>();
         List<Path> folders =
                 rows.stream().map(found -> pathOf(found).getParent()).distinct().toList();
@@ -93,7 +73,7 @@ final class ErasingWrite implements Write {
         List<Path> emptied = ListUtils.removeAll(
                 folders, neighbours.keySet().stream().map(Path::getParent).collect(toSet()));
         emptied.remove(table.location());
-        record = new CommitRecord(
+        append(new CommitRecord(
                 log.nextNumber(),
                 Instant.now(),
                 commit.position(),
@@ -102,21 +82,13 @@ final class ErasingWrite implements Write {
                                 relative(rows.stream().map(ErasingWrite::pathOf).toList()), moves, commit.letters())
                         .emptying(relative(emptied)),
                 last.eventTimes().without(relative(emptied)),
-                Transformed.asOf(last, table.config()));
-        log.append(record);
+                Transformed.asOf(last, table.config())));
         return new Written(moves.size(), bytes);
     }
 
     @Override
     public void publish() {
-        publisher.publish(requireNonNull(record), layout);
-    }
-
-    @Override
-    public void close() {
-        if (record == null) {
-            table.storage().delete(staging);
-        }
+        publisher.publish(appended(), layout);
     }
 
     /** Stages the copies in Spark's tasks, and returns their bytes. */

@@ -1,14 +1,11 @@
 package dev.lakeward.ingest.sink.hive;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.schema.Retyping;
-import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.SinkContext;
 import dev.lakeward.ingest.sink.TableLayout;
-import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.file.FileMove;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,20 +16,15 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** The commit that gives columns other types. Its record swaps every data file for a copy, and has the types that the metastore then gets. */
-final class RetypingWrite implements Write {
+final class RetypingWrite extends SwappingWrite {
     private static final int MOST_TASKS = 10_000;
 
-    private final HiveTableContext table;
     private final SinkContext context;
-    private final CommitLog log;
     private final Publisher publisher;
     private final TableLayout stored;
     private final TableLayout wanted;
-    private final Path staging;
-    private @Nullable CommitRecord record;
 
     RetypingWrite(
             HiveTableContext table,
@@ -41,24 +33,12 @@ final class RetypingWrite implements Write {
             Publisher publisher,
             TableLayout stored,
             StructType columns) {
-        this.table = table;
+        super(table, log);
         this.context = context;
-        this.log = log;
         this.publisher = publisher;
         this.stored = stored;
         this.wanted = new TableLayout(columns, stored.partitionColumns(), stored.key());
-        this.staging = log.newStaging(log.nextNumber());
         requireChangeable(new Retyping(table.config().decode().zone()).changedPaths(stored.columns(), columns));
-    }
-
-    @Override
-    public Path staging() {
-        return staging;
-    }
-
-    @Override
-    public void stage(Rows rows) {
-        throw new IllegalStateException("a change of types takes no rows");
     }
 
     @Override
@@ -66,7 +46,7 @@ final class RetypingWrite implements Write {
         List<FileStatus> files = new TableFolders(table).allFiles(stored);
         List<FileStatus> sources =
                 files.stream().filter(file -> file.getLen() > 0).toList();
-        List<FileMove> moves = new CopyNames(table, log.nextNumber(), staging)
+        List<FileMove> moves = new CopyNames(table, log.nextNumber(), staging())
                 .moves(
                         sources,
                         files.stream().map(FileStatus::getPath).collect(toSet()),
@@ -76,28 +56,20 @@ final class RetypingWrite implements Write {
                 .map(file -> FileMove.relative(table.location(), file.getPath()))
                 .toList();
         Optional<CommitRecord> last = log.head();
-        record = new CommitRecord(
+        append(new CommitRecord(
                 log.nextNumber(),
                 Instant.now(),
                 commit.position(),
                 table.definition(wanted),
                 CommitRecord.Changes.replacing(removed, moves, commit.letters()),
                 last.map(CommitRecord::eventTimes).orElse(EventTimes.NONE),
-                last.map(head -> Transformed.asOf(head, table.config())).orElse(Transformed.NEVER));
-        log.append(record);
+                last.map(head -> Transformed.asOf(head, table.config())).orElse(Transformed.NEVER)));
         return new Written(moves.size(), bytes);
     }
 
     @Override
     public void publish() {
-        publisher.publishRetyped(requireNonNull(record));
-    }
-
-    @Override
-    public void close() {
-        if (record == null) {
-            table.storage().delete(staging);
-        }
+        publisher.publishRetyped(appended());
     }
 
     private void requireChangeable(List<String> paths) {
