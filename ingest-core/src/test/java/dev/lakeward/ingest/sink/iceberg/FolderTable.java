@@ -18,6 +18,7 @@ import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.sink.SinkContext;
 import dev.lakeward.ingest.sink.TableLayout;
 import dev.lakeward.ingest.sink.Write;
+import dev.lakeward.ingest.spark.SharedSpark;
 import dev.lakeward.ingest.storage.SharedStorage;
 import dev.lakeward.ingest.storage.Storage;
 import dev.lakeward.testkit.Unchecked;
@@ -58,8 +59,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** A table with no catalog, which a test writes through the sink alone, and reads or alters through Iceberg's library. */
 final class FolderTable {
-    private static SparkSession spark;
-
     /** An open sink, with the position that its next commit follows. */
     final class Writer {
         final Sink sink;
@@ -247,16 +246,6 @@ final class FolderTable {
     }
 
     SparkSession spark() {
-        if (spark == null) {
-            spark = SparkSession.builder()
-                    .master("local[2,2]")
-                    .config("spark.ui.enabled", "false")
-                    .config("spark.driver.host", "127.0.0.1")
-                    .config("spark.driver.bindAddress", "127.0.0.1")
-                    .config("spark.sql.shuffle.partitions", "2")
-                    .config("spark.sql.session.timeZone", "UTC")
-                    .getOrCreate();
-        }
-        return spark;
+        return SharedSpark.get();
     }
 }
