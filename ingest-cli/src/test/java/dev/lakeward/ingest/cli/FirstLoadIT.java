@@ -12,6 +12,8 @@ import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A new table gets the rows of a data source, and then follows its topic. */
 class FirstLoadIT {
@@ -151,6 +153,53 @@ class FirstLoadIT {
         assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|a", "2|c");
         source("(1, 'b'), (1, 'a'), (2, 'c')");
         lake.run("audit", "--source").fails("different rows under 1 values");
+    }
+
+    @Test
+    @Tag("slow")
+    void rowsOfOneKeyAreComparedAsTheTableWouldStoreThem() {
+        String twice =
+                Exports.parquet(lake, "SELECT * FROM VALUES (1, 'a', 'eu'), (1, 'a', 'us') AS t(id, v, region)", 1);
+        lake.common(twice, "ingest.key=id", "ingest.tombstones=skip")
+                .table("dropped", "ingest.columns.drop=region")
+                .table("unkept", "ingest.columns.keep=id,v")
+                .table("computed", "ingest.columns.set=id:concat(region, id)");
+
+        lake.run().succeeds();
+
+        assertThat(lake.read("dropped", "*")).containsExactly("1|a");
+        assertThat(lake.read("unkept", "*")).containsExactly("1|a");
+        assertThat(lake.read("computed", "id")).containsExactlyInAnyOrder("eu1", "us1");
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(
+            strings = {
+                "ingest.key=the_id;ingest.source=debezium;ingest.source.ordering.field=v",
+                "ingest.key=the_id",
+                "ingest.key=id;ingest.columns.set=id:the_id + 1",
+                "ingest.key=id;ingest.columns.rename=the_id:id;ingest.columns.set=w:upper(v);ingest.columns.drop=v"
+            })
+    void noSettingLetsChanceChooseAmongTheRowsOfAKey(String settings) {
+        String rows = "SELECT * FROM VALUES (1, 'b'), (1, 'a') AS t(`the id`, v)";
+        lake.common(Exports.parquet(lake, rows, 1), "ingest.tombstones=skip").table("t", settings.split(";"));
+
+        lake.run().fails("different rows under 1 values");
+    }
+
+    @Test
+    @Tag("slow")
+    void aQueryMayRepeatTheKeyOfItsDatabase() {
+        new KeyedTopic(lake, "t", 1).change('c', 2, "x", 1).send();
+        lake.table(
+                "t",
+                "ingest.source=debezium",
+                "ingest.initial.format=jdbc",
+                "ingest.initial.option.url=jdbc:derby:memory:" + lake.db + ";create=true",
+                "ingest.initial.option.query=SELECT * FROM (VALUES (1, 'a'), (1, 'b')) AS joined(id, v)");
+
+        lake.run().fails("different rows under 1 values");
     }
 
     @Test

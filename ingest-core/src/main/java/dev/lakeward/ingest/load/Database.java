@@ -43,6 +43,10 @@ record Database(LifeConfig.Initial initial) {
         return StringUtils.startsWithAny(url, "jdbc:mysql:", "jdbc:mariadb:") ? Vendor.MYSQL : Vendor.OTHER;
     }
 
+    boolean readsQuery() {
+        return options().getOrDefault("dbtable", "").contains("(");
+    }
+
     List<Jdbc.Column> columns() {
         return Jdbc.columnsOf(options());
     }

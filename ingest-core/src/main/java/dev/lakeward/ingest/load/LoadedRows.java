@@ -127,8 +127,8 @@ public final class LoadedRows {
     private final PurgedRows purged;
     private final Reading reading;
 
-    /** The source's rows, if nothing vouches that each key has one. */
-    private final Optional<Dataset<Row>> unchecked;
+    /** Present if nothing vouches that each key has one row in the source. */
+    private final Optional<DistinctKeys> unchecked;
 
     /**
      * Looks at the source, and tells the table's schemas of its fields. They should know the topic's by now.
@@ -185,15 +185,25 @@ public final class LoadedRows {
                 purged.beforeRules(typed),
                 Sources.of(config).loadedRecords(),
                 config.decode().rules().columns().mayHideValues());
-        // A database's Kafka key is its primary key.
-        boolean isKeyUnique = isLive(config)
+        this.unchecked = Optional.of(new DistinctKeys(chosen, key, config.decode()))
+                .filter(unused -> needsUniqueKey(config) && !isKeyUnique(config, plans));
+        plans.schemas().addLoaded(typed);
+    }
+
+    /** Debezium's changes rank by their place in the log, so no ordering field tells its loaded rows apart. */
+    private static boolean needsUniqueKey(TableConfig config) {
+        return WriteModes.of(config).followsKeys()
+                && (config.decode().isDebezium()
+                        || config.target().write().ordering().isEmpty());
+    }
+
+    /** A database's Kafka key is the primary key of its table, which a query may repeat. */
+    private static boolean isKeyUnique(TableConfig config, TablePlans plans) {
+        return isLive(config)
+                && !new Database(requireNonNull(config.life().initial())).readsQuery()
                 && config.decode().isDebezium()
                 && plans.schemas().hasKafkaKeys()
                 && plans.warnings().isEmpty();
-        boolean needsUniqueKey = WriteModes.of(config).followsKeys()
-                && config.target().write().ordering().isEmpty();
-        this.unchecked = Optional.of(chosen).filter(unused -> needsUniqueKey && !isKeyUnique);
-        plans.schemas().addLoaded(typed);
     }
 
     /** Whether the source goes on changing as the topic does, so that it has what each change has done by the time that Kafka has that. */
@@ -204,9 +214,9 @@ public final class LoadedRows {
 
     /** Throws if the table would merge different rows of the source. It may read the source for that. */
     public void requireDistinctKeys() {
-        unchecked.ifPresent(all -> spark.withActive(() -> {
-            DistinctKeys.require(all, reading.key());
-            return all;
+        unchecked.ifPresent(keys -> spark.withActive(() -> {
+            keys.require();
+            return keys;
         }));
     }
 

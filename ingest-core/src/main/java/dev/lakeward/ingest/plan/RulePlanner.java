@@ -64,12 +64,14 @@ final class RulePlanner {
                 .toList());
 
         StructType readable = readable(known, others, types);
-        // With no schema only tombstones can come, which have nothing but a key.
         Map<String, String> sql = new LinkedHashMap<>(columns.set());
+        if (versions.isEmpty()) {
+            // With no schema only tombstones can come, which have nothing but a key.
+            sql.keySet().removeIf(name -> !deletesByKey() || !isAmong(name, key));
+        }
         sql.keySet()
                 .removeIf(name ->
-                        (versions.isEmpty() || (isAmong(name, columns.masks()) && !hasField(known, others, name)))
-                                && !isAmong(name, key));
+                        isAmong(name, columns.masks()) && !hasField(known, others, name) && !isAmong(name, key));
         ColumnRules withAliases = columns.withAliases(List.of(readable.fieldNames()), table::storedName);
         ComputedColumns set = ComputedColumns.of(session, readable, sql, withAliases);
         requireKeyFromKey(set, key);
@@ -154,8 +156,7 @@ final class RulePlanner {
 
     /** A delete may carry only its key, so a key that is computed from other columns would miss its row. */
     private void requireKeyFromKey(ComputedColumns set, List<String> key) {
-        boolean deletesByKey = source.identifiesRowsByKafkaKey() || rules.tombstones() == RowRules.Tombstones.DELETE;
-        for (int i = 0; deletesByKey && i < set.results().size(); i++) {
+        for (int i = 0; deletesByKey() && i < set.results().size(); i++) {
             String column = set.results().fields()[i].name();
             for (int place : isAmong(column, key) ? set.inputsOf(i) : List.<Integer>of()) {
                 String input = set.inputs().fields()[place].name();
@@ -166,6 +167,10 @@ final class RulePlanner {
                 }
             }
         }
+    }
+
+    private boolean deletesByKey() {
+        return source.identifiesRowsByKafkaKey() || rules.tombstones() == RowRules.Tombstones.DELETE;
     }
 
     private static boolean isAmong(String name, List<String> names) {
