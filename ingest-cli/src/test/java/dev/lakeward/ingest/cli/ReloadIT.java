@@ -209,6 +209,27 @@ class ReloadIT {
         assertThat(lake.path("delta").resolve("_ingest/reload")).doesNotExist();
     }
 
+    @Test
+    @Tag("slow")
+    void aHashedKeyThatOutgrowsItsTypeIsReloadedAsTheMessageSays() {
+        Schema wider = Records.schema("id long", "name string");
+        lake.table(
+                        "t",
+                        "ingest.format=iceberg",
+                        "ingest.key=uid",
+                        "ingest.columns.rename=id:uid",
+                        "ingest.columns.mask=uid:xxhash64(coalesce(id, 0))")
+                .send("t", ROW, 1, "a")
+                .run()
+                .succeeds();
+        lake.send("t", wider, 1L, "b").send("t", wider, 5_000_000_000L, "c");
+
+        lake.run().fails("set ingest.columns.type=uid:bigint and");
+        lake.common("ingest.columns.type=uid:bigint").run("reload").succeeds();
+
+        assertThat(lake.read("t", "name")).containsExactlyInAnyOrder("b", "c");
+    }
+
     private void tables(String... settings) {
         lake.table("iceberg", ArrayUtils.addAll(settings, "ingest.format=iceberg"))
                 .table("delta", ArrayUtils.addAll(settings, "ingest.format=delta", "ingest.sync=false"));

@@ -8,7 +8,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -47,23 +46,6 @@ public final class SqlText {
             return Stream.of(text.toString());
         }
         return JavaConverters.asJavaCollection(expression.children()).stream().flatMap(SqlText::textsOf);
-    }
-
-    /** The columns that the expression hands, just as they are, to a function whose name matches. */
-    public static List<String> argumentsOf(String sql, Pattern function) {
-        return parse(sql).stream()
-                .flatMap(whole -> argumentsOf(whole, function))
-                .distinct()
-                .toList();
-    }
-
-    private static Stream<String> argumentsOf(Expression expression, Pattern function) {
-        boolean isCall = expression instanceof UnresolvedFunction call
-                && function.matcher(call.nameParts().last()).matches();
-        return JavaConverters.asJavaCollection(expression.children()).stream()
-                .flatMap(child -> isCall && child instanceof UnresolvedAttribute column
-                        ? Stream.of(column.name())
-                        : argumentsOf(child, function));
     }
 
     public static boolean isExpression(String sql) {

@@ -143,10 +143,8 @@ public final class TablePlans {
         Map<String, String> settled = new TreeMap<>(rules.requireSameAs(storedFields.settled()));
         RuleEvaluator evaluator = current().decoded().rules();
         if (evaluator != null) {
-            StructType shown = ColumnPaths.only(
-                    evaluator.set().inputs(), List.of(schemas.rowType().fieldNames()));
             settled.putAll(HashedInputs.requireSameTypes(
-                    config.decode().rules().columns().set(), shown, storedFields.settled()));
+                    evaluator.set(), List.of(schemas.rowType().fieldNames()), storedFields.settled()));
         }
         return fields.withSettled(settled);
     }
