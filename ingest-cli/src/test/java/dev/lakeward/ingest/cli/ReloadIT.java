@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Records;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.avro.Schema;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.TaskContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code reload} builds a table again with today's settings, or refuses. */
@@ -228,6 +231,36 @@ class ReloadIT {
         lake.common("ingest.columns.type=uid:bigint").run("reload").succeeds();
 
         assertThat(lake.read("t", "name")).containsExactlyInAnyOrder("b", "c");
+    }
+
+    /** The other program commits at the driver's next change to storage after a task has written such a file. */
+    @Tag("slow")
+    @ParameterizedTest
+    @CsvSource({
+        "iceberg, reload, /t/_ingest/reload/", "iceberg, reload, /t/data/", "iceberg, alter, /t/data/",
+        "delta, reload, /t/_ingest/reload/", "delta, reload, /t/[^/]*parquet", "delta, alter, /t/[^/]*parquet"
+    })
+    void aRowThatAnotherProgramAddsMeanwhileStays(String format, String command, String file) {
+        lake.common("ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"), "ingest.single.writer=true")
+                .table("t", "ingest.format=" + format, "ingest.sync=" + format.equals("iceberg"))
+                .send("t", ROW, 1, "a")
+                .run()
+                .succeeds();
+        AtomicBoolean isWritten = new AtomicBoolean();
+        AtomicBoolean isOvertaken = new AtomicBoolean();
+        FaultyFileSystem.hook = (change, path) -> {
+            if (TaskContext.get() != null) {
+                isWritten.compareAndSet(false, path.toString().matches(".*" + file + ".*"));
+            } else if (isWritten.get() && !isOvertaken.getAndSet(true)) {
+                asAnotherProgram(format, "INSERT INTO <t> VALUES (2, 'theirs')");
+            }
+            return true;
+        };
+
+        lake.common("ingest.columns.type=id:string").run(command).fails("another engine changed the table", " again");
+
+        assertThat(isOvertaken).isTrue();
+        assertThat(lake.read("t", "id, name")).containsExactlyInAnyOrder("1|a", "2|theirs");
     }
 
     private void tables(String... settings) {

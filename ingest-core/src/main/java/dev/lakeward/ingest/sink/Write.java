@@ -37,7 +37,9 @@ public interface Write extends StoredRows, AutoCloseable {
     /** Another engine changed the table in mid-batch, and nothing was committed. The pipeline writes the batch again. */
     final class Conflict extends RuntimeException {
         public Conflict(Throwable cause) {
-            super(Failure.outage("another engine changed the table while a batch was being written", cause));
+            super(Failure.outage("another engine changed the table while it was being written (" + Failure.reason(cause)
+                    + "). A job tries again by itself; give any other command again"));
+            addSuppressed(cause);
         }
     }
 
