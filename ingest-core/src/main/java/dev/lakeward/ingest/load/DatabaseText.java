@@ -39,7 +39,7 @@ record DatabaseText(Kind kind, boolean isNullable) implements Serializable {
         JSON
     }
 
-    /** The types that neither Spark nor their text gives as Debezium does. */
+    /** PostgreSQL's types that neither Spark nor their text gives as Debezium does. */
     private static final Set<String> UNLIKE_CHANGES = Set.of(
             "timetz",
             "hstore",
@@ -80,8 +80,8 @@ record DatabaseText(Kind kind, boolean isNullable) implements Serializable {
         return Optional.ofNullable(kind).map(found -> new DatabaseText(found, column.isNullable()));
     }
 
-    static boolean isUnlikeChanges(Jdbc.Column column) {
-        return UNLIKE_CHANGES.contains(column.type())
+    static boolean isUnlikeChanges(Jdbc.Column column, Database.Vendor vendor) {
+        return (vendor == Database.Vendor.POSTGRESQL && UNLIKE_CHANGES.contains(column.type()))
                 || (column.type().equals("_numeric") && column.precision() == 0)
                 || (column.type().equals("bit") && column.precision() > 1);
     }

@@ -58,7 +58,7 @@ record LoadedColumns(DecodeConfig config, StructType ofTopic, boolean areInferre
             String path = rules.columnOf(Names.column(column.name()));
             boolean isStored = !ColumnPaths.covers(rules.drop(), path)
                     && (rules.keep().isEmpty() || ColumnPaths.covers(rules.keep(), path));
-            if (config.isDebezium() && isStored && DatabaseText.isUnlikeChanges(column)) {
+            if (config.isDebezium() && isStored && DatabaseText.isUnlikeChanges(column, source.vendor())) {
                 throw Failure.fault(
                         "the first load cannot give the column " + column.name() + " of the type " + column.type()
                                 + " the values that its changes have; convert it in ingest.initial.option.query, or leave it out by ingest.columns.drop");
