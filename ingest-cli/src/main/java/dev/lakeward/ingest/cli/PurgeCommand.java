@@ -3,6 +3,7 @@ package dev.lakeward.ingest.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lakeward.ingest.config.TableName;
+import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.job.Services;
 import dev.lakeward.ingest.purge.Receipt;
 import dev.lakeward.ingest.util.Json;
@@ -34,10 +35,16 @@ record PurgeCommand(Services services, PrintStream out, String condition, boolea
                 Log.info(preview.setup().name(), "the purge must expire its history: " + history);
             }
         }
-        List<TableAnswer<Receipt>> receipts = TableAnswer.ofAll(
-                services.job().tables(), table -> services.commands().purge(table, condition));
+        List<TableAnswer<Receipt>> receipts =
+                new ArrayList<>(purge(services.job().tables()));
+        // A job may have routed more tables meanwhile. Those that it routes from now on inherit the purge.
+        receipts.addAll(purge(services.newRoutedTables()));
         print(receipts, "erased");
         return succeeded(receipts);
+    }
+
+    private List<TableAnswer<Receipt>> purge(List<TableSetup> tables) {
+        return TableAnswer.ofAll(tables, table -> services.commands().purge(table, condition));
     }
 
     /** A routed table, or one with no rows yet, may lack a column that another chosen table has. If none has it, its name is wrong. */

@@ -7,6 +7,7 @@ import dev.lakeward.testkit.Records;
 import dev.lakeward.testkit.Unchecked;
 import java.nio.file.Files;
 import org.apache.avro.Schema;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +22,11 @@ class PurgeWaysBackIT {
 
     private final Lake lake = new Lake().common("ingest.format=iceberg");
 
+    @AfterEach
+    void mendStorage() {
+        FaultyFileSystem.mend();
+    }
+
     @Test
     void aRecordThatACheckpointHasSkippedIsNotReloaded() {
         lake.table("t", "ingest.key=id").send("t", ROW, 1, "first").run().succeeds();
@@ -31,6 +37,46 @@ class PurgeWaysBackIT {
         lake.run("reload").succeeds();
 
         assertThat(lake.read("t", "id, v")).containsExactly("2|stays");
+    }
+
+    @Test
+    void aTableThatIsRoutedWhileThePurgeLooksIsPurgedToo() {
+        lake.common("ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"), "ingest.single.writer=true")
+                .table("events", "ingest.source=json", "ingest.route.by=type")
+                .sendText("events", "{'v':'at home'}")
+                .run()
+                .succeeds();
+        lake.sendText("events", "{'type':'visit','v':'" + OLD + "'}", "{'type':'visit','v':'stays'}");
+        FaultyFileSystem.hook = (change, path) -> {
+            FaultyFileSystem.mend();
+            lake.run().succeeds();
+            return true;
+        };
+
+        lake.run("purge", "--where", IS_OLD).succeeds();
+
+        assertThat(lake.read("events_visit", "v")).containsExactly("stays");
+        assertThat(Bytes.holders(lake, OLD)).isEmpty();
+    }
+
+    @Test
+    void theKeysOfAValueThatHasNoTableYetWaitForIt() {
+        lake.table("events", "ingest.source=json", "ingest.route.by=type", "ingest.key=id")
+                .sendText("events", "{'id':1,'v':'at home'}")
+                .run()
+                .succeeds();
+        lake.sendText(
+                "events",
+                "{'type':'visit','id':7,'v':'earlier version'}",
+                "{'type':'visit','id':7,'v':'" + OLD + "'}",
+                "{'type':'order','id':7,'v':'stays'}");
+
+        lake.run("purge", "--where", IS_OLD).fails("Nothing was changed; run the job");
+        lake.run().succeeds();
+        lake.run("purge", "--where", IS_OLD).succeeds();
+
+        assertThat(lake.read("events_visit", "v")).isEmpty();
+        assertThat(lake.read("events_order", "v")).containsExactly("stays");
     }
 
     @Test

@@ -57,6 +57,11 @@ record Purge(TableOpener tables, Storage storage, String condition) {
             throw Failure.fault(
                     "its first load has yet to end, and may bring more such rows. Nothing was changed; purge again after that");
         }
+        // The home table would take the keys of all those tables for its own.
+        if (table.config().target().write().looksUpKeys() && tables.awaitsRoutedTables(table, position)) {
+            throw Failure.fault(
+                    "records wait in Kafka whose values have no table yet. Nothing was changed; run the job, which makes those tables, and purge again");
+        }
         return PurgePlan.of(new Auditor(tables, storage).audited(table), table.session(), position, condition);
     }
 }

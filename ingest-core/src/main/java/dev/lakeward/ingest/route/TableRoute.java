@@ -104,6 +104,21 @@ public final class TableRoute implements AutoCloseable {
         return share(topic, topic.fetch(this, ranges, /* mayCut= */ false, spark), state.topics(), spark);
     }
 
+    /** For a home table: whether records after its position have values that will get a table, and have none yet. */
+    public boolean awaitsTables(Position position, TopicState state, Cluster spark) {
+        List<OffsetRange> waiting = TopicState.pending(position, state.latest()).stream()
+                .map(range -> new OffsetRange(
+                        range.partition(),
+                        Math.max(range.from(), state.earliest().getOrDefault(range.partition(), 0L)),
+                        range.until()))
+                .filter(range -> range.size() > 0)
+                .toList();
+        List<OffsetRange> fetched = passed(position, state, waiting, spark).ranges();
+        List<Split.Piece> pieces = requireNonNull(shared).pieces().piecesOf(fetched);
+        return finder.namesWithTables(pieces, state.topics()).size()
+                > finder.routes().size();
+    }
+
     /** Whether the times of a {@link Share} are those by which this table is complete. */
     public boolean sharesTimes() {
         String own = config.target().completeness().eventTime();

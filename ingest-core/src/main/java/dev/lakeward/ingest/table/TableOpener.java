@@ -85,6 +85,15 @@ public final class TableOpener implements AutoCloseable {
                         RoutedBatches.cluster(table, spark, TableWriter.LONGEST_TASK)));
     }
 
+    /** Whether this is a home table, and records wait for tables that it has yet to make. */
+    public boolean awaitsRoutedTables(OpenTable table, Position position) {
+        return table.config().isHomeTable()
+                && table.route()
+                        .orElseThrow()
+                        .awaitsTables(
+                                position, table.topic(), RoutedBatches.cluster(table, spark, TableWriter.LONGEST_TASK));
+    }
+
     @Override
     public void close() {
         routers.close();
