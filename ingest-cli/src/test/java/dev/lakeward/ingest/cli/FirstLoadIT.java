@@ -6,6 +6,9 @@ import dev.lakeward.testkit.Records;
 import dev.lakeward.testkit.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.List;
 import org.apache.avro.Schema;
 import org.apache.commons.io.FileUtils;
@@ -13,6 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A new table gets the rows of a data source, and then follows its topic. */
@@ -162,12 +166,14 @@ class FirstLoadIT {
                 Exports.parquet(lake, "SELECT * FROM VALUES (1, 'a', 'eu'), (1, 'a', 'us') AS t(id, v, region)", 1);
         lake.common(twice, "ingest.key=id", "ingest.tombstones=skip")
                 .table("dropped", "ingest.columns.drop=region")
+                .table("mirror", "ingest.source=debezium", "ingest.columns.drop=region")
                 .table("unkept", "ingest.columns.keep=id,v")
                 .table("computed", "ingest.columns.set=id:concat(region, id)");
 
         lake.run().succeeds();
 
         assertThat(lake.read("dropped", "*")).containsExactly("1|a");
+        assertThat(lake.read("mirror", "id, v")).containsExactly("1|a");
         assertThat(lake.read("unkept", "*")).containsExactly("1|a");
         assertThat(lake.read("computed", "id")).containsExactlyInAnyOrder("eu1", "us1");
     }
@@ -188,16 +194,38 @@ class FirstLoadIT {
         lake.run().fails("different rows under 1 values");
     }
 
+    @ParameterizedTest
+    @Tag("slow")
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            ('A', 1), ('a', 2)                            | ingest.columns.set=id:lower(id)
+            ('a', 1), ('a', 2)                            | ingest.columns.set=id:coalesce(id, string(v))
+            (map('k', 1), 1), (map('k', 1), 2)            | ingest.columns.set=id:id['k']
+            ('01', 1), ('1', 2)                           | ingest.columns.type=id:int
+            (1, 1), (2, 2)                                | ingest.transformer.sql=SELECT 7 AS id, v FROM <SRC>
+            (1, 1), (1, 2)                                | ingest.filter=v > 1
+            (1, timestamp_micros(100)), (1, timestamp_micros(900)) | ingest.columns.keep=id,v
+            """)
+    void rowsThatWouldMeetUnderOneKeyAreRefused(String rows, String setting) {
+        lake.common(Exports.parquet(lake, "SELECT * FROM VALUES " + rows + " AS t(id, v)", 1))
+                .table("t", "ingest.key=id", "ingest.tombstones=skip", setting);
+
+        lake.run().fails("different rows under 1 values");
+    }
+
     @Test
     @Tag("slow")
-    void aQueryMayRepeatTheKeyOfItsDatabase() {
+    void aViewMayRepeatTheKeyOfItsDatabase() throws SQLException {
+        String url = "jdbc:derby:memory:" + lake.db + ";create=true";
+        try (Connection database = DriverManager.getConnection(url)) {
+            database.createStatement().execute("CREATE VIEW joined(id, v) AS VALUES (1, 'a'), (1, 'b')");
+        }
         new KeyedTopic(lake, "t", 1).change('c', 2, "x", 1).send();
         lake.table(
                 "t",
                 "ingest.source=debezium",
                 "ingest.initial.format=jdbc",
-                "ingest.initial.option.url=jdbc:derby:memory:" + lake.db + ";create=true",
-                "ingest.initial.option.query=SELECT * FROM (VALUES (1, 'a'), (1, 'b')) AS joined(id, v)");
+                "ingest.initial.option.url=" + url,
+                "ingest.initial.option.dbtable=joined");
 
         lake.run().fails("different rows under 1 values");
     }

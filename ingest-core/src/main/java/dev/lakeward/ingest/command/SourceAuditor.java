@@ -48,7 +48,7 @@ public record SourceAuditor(TableOpener tables, Storage storage) {
                 throw Failure.fault("it has not been loaded yet; run the job first");
             }
             LoadedRows source = table.loadedRows(Purges.none(), Optional.empty());
-            source.requireDistinctKeys();
+            source.requireDistinctKeys(table.sink());
             AuditReport report = new SourceAudit(auditor.audited(table), table.session())
                     .run(source.read(0, source.parts()).records(), source.fields(), new Arrivals(table, position))
                     .and(ofTopic);

@@ -55,9 +55,9 @@ public final class Jdbc {
         try (Connection connection = JdbcDialects.get(jdbc.url())
                         .createConnectionFactory(jdbc)
                         .apply(-1);
-                PreparedStatement query = connection.prepareStatement(sql);
-                ResultSet rows = query.executeQuery()) {
-            return rows.next();
+                PreparedStatement query = connection.prepareStatement(sql)) {
+            query.setMaxRows(1);
+            return query.executeQuery().next();
         } catch (SQLException e) {
             return ExceptionUtils.rethrow(e);
         }

@@ -2,6 +2,7 @@ package dev.lakeward.ingest.load;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lakeward.ingest.compat.Datasets;
 import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.compat.SparkCores;
 import dev.lakeward.ingest.config.LifeConfig;
@@ -14,6 +15,7 @@ import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.jdbc.JdbcDialects;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -94,6 +96,18 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
                     (given, more) -> given + "," + more);
         }
         return load(options).drop(PART);
+    }
+
+    /** Whether two of the source's rows agree in these columns. */
+    boolean repeats(Dataset<Row> rows, List<String> columns) {
+        if (initial.isDatabase()) {
+            return new Database(initial).repeats(columns);
+        }
+        return rows.groupBy(Datasets.columns(columns))
+                        .agg(functions.count("*").as("lakeward_rows"))
+                        .where("lakeward_rows > 1")
+                        .count()
+                > 0;
     }
 
     /** Whether the user has chosen the type that Spark reads the column as. */

@@ -1,5 +1,7 @@
 package dev.lakeward.ingest.load;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.config.LifeConfig;
 import dev.lakeward.ingest.error.Failure;
@@ -9,6 +11,8 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.jdbc.JdbcDialect;
+import org.apache.spark.sql.jdbc.JdbcDialects;
 
 /** The database of a first load by JDBC: how to connect to it, and what to ask it without Spark. */
 record Database(LifeConfig.Initial initial) {
@@ -43,8 +47,13 @@ record Database(LifeConfig.Initial initial) {
         return StringUtils.startsWithAny(url, "jdbc:mysql:", "jdbc:mariadb:") ? Vendor.MYSQL : Vendor.OTHER;
     }
 
-    boolean readsQuery() {
-        return options().getOrDefault("dbtable", "").contains("(");
+    /** Whether two rows agree in these columns. One statement sees one state of a table that changes, and may need only an index. */
+    boolean repeats(List<String> columns) {
+        Map<String, String> options = options();
+        JdbcDialect dialect = JdbcDialects.get(options.get("url"));
+        return finds(options.getOrDefault("prepareQuery", "") + " SELECT 1 FROM " + options.get("dbtable")
+                + " GROUP BY " + columns.stream().map(dialect::quoteIdentifier).collect(joining(", "))
+                + " HAVING COUNT(*) > 1");
     }
 
     List<Jdbc.Column> columns() {

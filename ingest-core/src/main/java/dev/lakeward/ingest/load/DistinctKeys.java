@@ -1,93 +1,116 @@
 package dev.lakeward.ingest.load;
 
+import dev.lakeward.ingest.audit.DueRows;
+import dev.lakeward.ingest.audit.TopicRecords;
+import dev.lakeward.ingest.batch.task.DecodeSpec;
 import dev.lakeward.ingest.compat.Datasets;
-import dev.lakeward.ingest.compat.SqlText;
-import dev.lakeward.ingest.config.ColumnRules;
-import dev.lakeward.ingest.config.DecodeConfig;
+import dev.lakeward.ingest.config.RowRules;
+import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.decode.KafkaColumns;
 import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.mode.WriteModes;
+import dev.lakeward.ingest.plan.TablePlans;
+import dev.lakeward.ingest.position.Position;
+import dev.lakeward.ingest.row.ChangeColumns;
+import dev.lakeward.ingest.row.RowLayout;
 import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.sink.Rows;
+import dev.lakeward.ingest.sink.Sink;
+import dev.lakeward.ingest.sink.TableLayout;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.ArrayUtils;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * Refuses a source that has different rows of one key, of which a table would keep any one.
  *
- * @param key the table's columns
+ * @param read the source's rows, before any rule
  */
-record DistinctKeys(Dataset<Row> source, List<String> key, DecodeConfig config) {
-    /** It reads only the key's columns, unless a key is there twice. Nothing can be told if a transformer makes the key. */
-    void require() {
-        Dataset<Row> rows = source.toDF(Arrays.stream(source.columns())
-                .map(field -> rules().columnOf(Names.column(field)))
-                .toArray(String[]::new));
-        List<String> inputs = key.stream().flatMap(this::inputsOf).distinct().toList();
-        if (inputs.isEmpty() || inputs.stream().anyMatch(column -> Names.indexOf(rows.schema(), column) < 0)) {
+record DistinctKeys(TableConfig config, TablePlans plans, DataSource source, Dataset<Row> read) {
+    /** Spark would write times only to the millisecond. */
+    private static final Map<String, String> EXACT_TIMES = Map.of(
+            "timestampFormat", "yyyy-MM-dd HH:mm:ss.SSSSSSXXX", "timestampNTZFormat", "yyyy-MM-dd HH:mm:ss.SSSSSS");
+
+    /** It reads only the key's columns, unless a key is there twice or the table makes its own. Then it reads the records too. */
+    void require(TopicRecords records, Sink sink) {
+        Optional<TableLayout> layout = plans.layout();
+        if (layout.isEmpty()
+                || layout.get().key().isEmpty()
+                || !WriteModes.of(config).followsKeys()
+                || ranksRows()) {
             return;
         }
-        Column[] keyColumns = Datasets.columns(inputs.stream()
-                .flatMap(column -> Names.find(rows.schema(), column).stream())
-                .map(StructField::name)
-                .distinct()
-                .toList());
-        if (countRepeated(rows.select(keyColumns), keyColumns.length) == 0) {
+        List<String> key = layout.get().key();
+        List<String> fields = key.stream()
+                .flatMap(column -> Names.find(layout.get().columns(), column).flatMap(this::plainFieldOf).stream())
+                .toList();
+        if (fields.size() == key.size() && !source.repeats(read, fields)) {
             return;
         }
-        // Spark cannot compare maps.
-        Column content = functions.to_json(functions.struct(Datasets.columns(usedColumns(rows.schema()))));
-        long shared =
-                countRepeated(rows.select(ArrayUtils.add(keyColumns, content)).distinct(), keyColumns.length);
+        long shared;
+        try (DueRows rows = new DueRows(config, sink, plans, source.spark())) {
+            Position start = Position.of(config.decode().topics(), Map.of());
+            shared = rows.readEach(records, start, new DecodeSpec.Skip(), each -> countShared(each, key))
+                    .result();
+        }
         if (shared > 0) {
+            String otherWay = config.decode().isDebezium()
+                    ? "load one row of each key"
+                    : "rank them by ingest.source.ordering.field";
             throw Failure.fault("the source of its first load has different rows under " + shared
                     + " values of the key " + key
-                    + ", which would be merged. Add the columns that tell them apart to ingest.key, or "
-                    + (config.isDebezium() ? "load one row of each key" : "rank them by ingest.source.ordering.field"));
+                    + ", which would be merged. Add the columns that tell them apart to ingest.key, or " + otherWay);
         }
     }
 
-    private ColumnRules rules() {
-        return config.rules().columns();
+    /** Debezium's changes rank by their place in the log, so an ordering field does not tell its loaded rows apart. */
+    private boolean ranksRows() {
+        return !config.decode().isDebezium()
+                && !config.target().write().ordering().isEmpty();
     }
 
-    /** The columns from which a rule computes this one, or else the column itself. */
-    private Stream<String> inputsOf(String column) {
-        return rules().set().entrySet().stream()
-                .filter(rule -> ColumnPaths.covers(List.of(rule.getKey()), column))
-                .findFirst()
-                .map(rule -> readBy(rule.getValue()))
-                .orElse(Stream.of(column));
+    /** The source's field of a column, if different values of that field stay different in the table. */
+    private Optional<String> plainFieldOf(StructField column) {
+        RowRules rules = config.decode().rules();
+        if (!config.transformers().isEmpty()
+                || ColumnPaths.covers(rules.columns().set().keySet(), column.name())) {
+            return Optional.empty();
+        }
+        return Arrays.stream(read.schema().fields())
+                .filter(field -> ColumnPaths.covers(
+                        List.of(column.name()), rules.columns().columnOf(Names.column(field.name()))))
+                .filter(field -> field.dataType().equals(column.dataType()) || field.dataType() instanceof IntegralType)
+                .map(StructField::name)
+                .findFirst();
     }
 
-    private Stream<String> readBy(String sql) {
-        return SqlText.columnsOf(sql).stream().map(rules()::columnOf);
-    }
-
-    /** The columns that the table stores, or that a rule reads. */
-    private List<String> usedColumns(StructType all) {
-        StructType left = ColumnPaths.without(all, rules().drop());
-        StructType stored = rules().keep().isEmpty() ? left : ColumnPaths.only(left, rules().keep());
-        List<String> read = Stream.concat(rules().set().values().stream(), config.rules().filters().stream())
-                .flatMap(this::readBy)
+    /** How many keys have rows that differ. The rows lack the key if a transformer makes it of Debezium's changes. */
+    private long countShared(Rows rows, List<String> key) {
+        StructType columns = rows.layout().columns();
+        if (key.stream().anyMatch(column -> Names.indexOf(columns, column) < 0)) {
+            rows.dataset().count();
+            return 0;
+        }
+        StructType ofKafka = new KafkaColumns(config.decode()).appendedTo(new StructType());
+        List<String> values = Arrays.stream(columns.fieldNames())
+                .filter(name -> Names.indexOf(ofKafka, name) < 0 && !ChangeColumns.ALL.contains(name))
                 .toList();
-        return Arrays.stream(all.fieldNames())
-                .filter(column -> Names.indexOf(stored, column) >= 0 || ColumnPaths.covers(read, column))
-                .toList();
-    }
-
-    /** How many values of the first columns are in more than one row. */
-    private static long countRepeated(Dataset<Row> rows, int keyColumns) {
-        Column[] key = Datasets.columns(List.of(rows.columns()).subList(0, keyColumns));
-        return rows.groupBy(key)
-                .agg(functions.count("*").as("lakeward_rows"))
-                .where("lakeward_rows > 1")
+        // Spark cannot hash maps.
+        Column content = functions.xxhash64(
+                functions.to_json(functions.struct(Datasets.columns(values)), EXACT_TIMES), RowLayout.removesKey());
+        return rows.dataset()
+                .groupBy(Datasets.columns(List.of(rows.layout().select(key).fieldNames())))
+                .agg(functions.min(content).notEqual(functions.max(content)).as("lakeward_differ"))
+                .where("lakeward_differ")
                 .count();
     }
 }

@@ -27,6 +27,7 @@ import dev.lakeward.ingest.schema.Infinities;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.Retyping;
 import dev.lakeward.ingest.schema.SchemaConverter;
+import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.sink.TableLayout;
 import dev.lakeward.ingest.sink.TypeRules;
 import java.io.Serializable;
@@ -126,9 +127,7 @@ public final class LoadedRows {
     private final JavaRDD<InternalRow> rows;
     private final PurgedRows purged;
     private final Reading reading;
-
-    /** Present if nothing vouches that each key has one row in the source. */
-    private final Optional<DistinctKeys> unchecked;
+    private final DistinctKeys distinctKeys;
 
     /**
      * Looks at the source, and tells the table's schemas of its fields. They should know the topic's by now.
@@ -185,25 +184,8 @@ public final class LoadedRows {
                 purged.beforeRules(typed),
                 Sources.of(config).loadedRecords(),
                 config.decode().rules().columns().mayHideValues());
-        this.unchecked = Optional.of(new DistinctKeys(chosen, key, config.decode()))
-                .filter(unused -> needsUniqueKey(config) && !isKeyUnique(config, plans));
+        this.distinctKeys = new DistinctKeys(config, plans, source, chosen);
         plans.schemas().addLoaded(typed);
-    }
-
-    /** Debezium's changes rank by their place in the log, so no ordering field tells its loaded rows apart. */
-    private static boolean needsUniqueKey(TableConfig config) {
-        return WriteModes.of(config).followsKeys()
-                && (config.decode().isDebezium()
-                        || config.target().write().ordering().isEmpty());
-    }
-
-    /** A database's Kafka key is the primary key of its table, which a query may repeat. */
-    private static boolean isKeyUnique(TableConfig config, TablePlans plans) {
-        return isLive(config)
-                && !new Database(requireNonNull(config.life().initial())).readsQuery()
-                && config.decode().isDebezium()
-                && plans.schemas().hasKafkaKeys()
-                && plans.warnings().isEmpty();
     }
 
     /** Whether the source goes on changing as the topic does, so that it has what each change has done by the time that Kafka has that. */
@@ -213,11 +195,11 @@ public final class LoadedRows {
     }
 
     /** Throws if the table would merge different rows of the source. It may read the source for that. */
-    public void requireDistinctKeys() {
-        unchecked.ifPresent(keys -> spark.withActive(() -> {
-            keys.require();
-            return keys;
-        }));
+    public void requireDistinctKeys(Sink sink) {
+        spark.withActive(() -> {
+            distinctKeys.require(read(0, parts()).records(), sink);
+            return sink;
+        });
     }
 
     public Map<String, String> split() {

@@ -37,7 +37,7 @@ final class FirstLoad {
                     "its first load needs the table's key, and the topic has no record yet whose Kafka key could tell it; set ingest.key");
         }
         if (load.loadedParts() == 0) {
-            rows.requireDistinctKeys();
+            rows.requireDistinctKeys(table.sink());
         }
         if (load.loadedParts() > 0
                 && (rows.parts() != load.parts() || checksumUpTo(load.loadedParts()) != load.checksum())) {
