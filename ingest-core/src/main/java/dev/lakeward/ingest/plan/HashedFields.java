@@ -2,6 +2,8 @@ package dev.lakeward.ingest.plan;
 
 import dev.lakeward.ingest.schema.Primitives;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -9,10 +11,14 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Crc32;
 import org.apache.spark.sql.catalyst.expressions.CreateArray;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.HashExpression;
+import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.Md5;
+import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.Sha1;
 import org.apache.spark.sql.catalyst.expressions.Sha2;
 import org.apache.spark.sql.types.ArrayType;
@@ -25,19 +31,35 @@ import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.JavaConverters;
 
-/**
- * Finds the fields that a resolved expression hashes, and the forms in which their values reach the hash.
- *
- * @param inputs the fields that the expression is bound to
- */
-record HashedFields(StructType inputs) {
+/** Finds the fields that a resolved expression hashes, and the forms in which their values reach the hash. */
+final class HashedFields {
     private static final String TEXT = "string";
 
     /** One use of a field. Two types give a value the same hash if all its uses have the same forms. */
-    record Use(String path, DataType type, String form) {}
+    record Use(String path, String form) {}
 
-    Stream<Use> in(Expression expression) {
-        return nodesOf(expression).flatMap(node -> {
+    private final Expression whole;
+    private final StructType inputs;
+
+    /** The array or map whose parts each variable of a lambda stands for. */
+    private final Map<ExprId, Expression> collections = new HashMap<>();
+
+    /** @param inputs the fields that the expression is bound to */
+    HashedFields(Expression whole, StructType inputs) {
+        this.whole = whole;
+        this.inputs = inputs;
+        for (Expression node : nodesOf(whole).toList()) {
+            if (node instanceof HigherOrderFunction function
+                    && function.functions().head() instanceof LambdaFunction lambda) {
+                JavaConverters.asJavaCollection(lambda.arguments())
+                        .forEach(variable -> collections.put(
+                                variable.exprId(), function.arguments().head()));
+            }
+        }
+    }
+
+    Stream<Use> uses() {
+        return nodesOf(whole).flatMap(node -> {
             if (node instanceof HashExpression<?>) {
                 return childrenOf(node).flatMap(argument -> usesIn(argument, HashedFields::bitsOf));
             }
@@ -75,6 +97,12 @@ record HashedFields(StructType inputs) {
                     .map(outer -> outer + "."
                             + inner.childSchema().fields()[inner.ordinal()].name());
         }
+        if (expression instanceof NamedLambdaVariable variable) {
+            return Stream.ofNullable(collections.get(variable.exprId()))
+                    .flatMap(HashedFields::nodesOf)
+                    .flatMap(node -> pathOf(node).stream())
+                    .findFirst();
+        }
         return expression instanceof BoundReference input
                 ? Optional.of(inputs.fields()[input.ordinal()].name())
                 : Optional.empty();
@@ -85,7 +113,7 @@ record HashedFields(StructType inputs) {
             return Arrays.stream(struct.fields())
                     .flatMap(field -> leavesOf(path + "." + field.name(), field.dataType(), formOf));
         }
-        return Stream.of(new Use(path, type, formOf.apply(type)));
+        return Stream.of(new Use(path, formOf.apply(type)));
     }
 
     /** Spark hashes the narrower whole numbers as an int, and a decimal by its unscaled digits, of which 18 fit a long. */

@@ -10,6 +10,7 @@ import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.sink.SinkContext;
 import dev.lakeward.ingest.sink.TableLayout;
+import dev.lakeward.ingest.transform.ComputedColumns;
 import dev.lakeward.ingest.transform.Transformers;
 import java.util.HashMap;
 import java.util.List;
@@ -142,10 +143,11 @@ public final class TablePlans {
         }
         Map<String, String> settled = new TreeMap<>(rules.requireSameAs(storedFields.settled()));
         RuleEvaluator evaluator = current().decoded().rules();
-        if (evaluator != null) {
-            settled.putAll(HashedInputs.requireSameTypes(
-                    evaluator.set(), List.of(schemas.rowType().fieldNames()), storedFields.settled()));
-        }
+        settled.putAll(HashedInputs.requireSameTypes(
+                config.decode().rules().columns().set(),
+                evaluator == null ? ComputedColumns.NONE : evaluator.set(),
+                List.of(schemas.rowType().fieldNames()),
+                storedFields.settled()));
         return fields.withSettled(settled);
     }
 

@@ -170,6 +170,15 @@ public final class ColumnPaths {
         return Optional.empty();
     }
 
+    public static Optional<DataType> typeOf(StructType fields, String path) {
+        List<DataType> found = new ArrayList<>();
+        change(fields, path, field -> {
+            found.add(field.dataType());
+            return Optional.of(field);
+        });
+        return found.stream().findFirst();
+    }
+
     public static boolean has(StructType fields, String path) {
         return !without(fields, List.of(path)).equals(fields);
     }

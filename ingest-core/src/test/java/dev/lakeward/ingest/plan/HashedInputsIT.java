@@ -36,6 +36,8 @@ class HashedInputsIT {
             sha2(string(id), 256)            | decimal(10,2) | decimal(20,2)
             md5(concat('salt', inner.id))    | int           | double
             md5(to_json(inner))              | int           | bigint
+            transform(ids, x -> xxhash64(x))[0] | int        | bigint
+            transform(ids, x -> md5(string(x)))[0] | int     | bigint
             crc32(string(bigint(id)))        | int           | double
             """)
     void aTableStopsExactlyIfSparkGivesAnotherHash(String sql, String before, String now) {
@@ -48,15 +50,21 @@ class HashedInputsIT {
 
     @Test
     void theTypeOutlastsABatchThatLacksTheFieldAndNotAnotherRule() {
-        Map<String, String> stored = HashedInputs.requireSameTypes(
-                rule("hash(id)", "string"), List.of("other"), settle("hash(id)", "int", Map.of()));
+        Map<String, String> rules = Map.of("h", "hash(id)");
+        Map<String, String> stored = settle("hash(id)", "int", Map.of());
+
+        assertThat(HashedInputs.requireSameTypes(rules, rule("hash(id)", "string"), List.of("other"), stored))
+                .isEqualTo(stored);
+        assertThat(HashedInputs.requireSameTypes(rules, ComputedColumns.NONE, List.of(), stored))
+                .isEqualTo(stored);
 
         assertThatThrownBy(() -> settle("hash(id)", "bigint", stored)).hasMessageContaining("columns.type=id:int");
         assertThat(settle("xxhash64(id)", "bigint", stored).values()).containsExactly("bigint as bigint");
     }
 
     private static Map<String, String> settle(String sql, String type, Map<String, String> before) {
-        return HashedInputs.requireSameTypes(rule(sql, type), List.of("id", "other", "inner"), before);
+        return HashedInputs.requireSameTypes(
+                Map.of("h", sql), rule(sql, type), List.of("id", "other", "inner", "ids"), before);
     }
 
     private static ComputedColumns rule(String sql, String type) {
@@ -69,6 +77,7 @@ class HashedInputsIT {
 
     private static Dataset<Row> rowWith(String type) {
         return SharedSpark.get()
-                .sql("SELECT *, struct(*) AS inner FROM VALUES (CAST(7 AS " + type + "), 3) AS t(id, other)");
+                .sql("SELECT *, struct(*) AS inner, array(id) AS ids FROM VALUES (CAST(7 AS " + type
+                        + "), 3) AS t(id, other)");
     }
 }
