@@ -38,7 +38,7 @@ public interface Write extends StoredRows, AutoCloseable {
     final class Conflict extends RuntimeException {
         public Conflict(Throwable cause) {
             super(Failure.outage("another engine changed the table while it was being written (" + Failure.reason(cause)
-                    + "). A job tries again by itself; give any other command again"));
+                    + "). A job tries again by itself; if this was a command, give it again"));
             addSuppressed(cause);
         }
     }
