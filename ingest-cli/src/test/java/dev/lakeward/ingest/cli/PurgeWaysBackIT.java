@@ -10,6 +10,8 @@ import org.apache.avro.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A purged row comes back by none of the less usual ways, and no other row goes with it. */
 @Tag("slow")
@@ -59,9 +61,11 @@ class PurgeWaysBackIT {
         assertThat(Bytes.holders(lake, OLD)).isEmpty();
     }
 
-    @Test
-    void theKeysOfAValueThatHasNoTableYetWaitForIt() {
-        lake.table("events", "ingest.source=json", "ingest.route.by=type", "ingest.key=id")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theKeysOfAValueThatHasNoTableYetWaitForIt(boolean homeHasKey) {
+        lake.write(lake.db + "_events_visit_config.properties", "ingest.key=id");
+        lake.table("events", "ingest.source=json", "ingest.route.by=type", homeHasKey ? "ingest.key=id" : "")
                 .sendText("events", "{'id':1,'v':'at home'}")
                 .run()
                 .succeeds();

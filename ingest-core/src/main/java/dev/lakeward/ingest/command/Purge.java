@@ -3,6 +3,7 @@ package dev.lakeward.ingest.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.formats.TableFormats;
 import dev.lakeward.ingest.position.Position;
@@ -57,11 +58,19 @@ record Purge(TableOpener tables, Storage storage, String condition) {
             throw Failure.fault(
                     "its first load has yet to end, and may bring more such rows. Nothing was changed; purge again after that");
         }
-        // The home table would take the keys of all those tables for its own.
-        if (table.config().target().write().looksUpKeys() && tables.awaitsRoutedTables(table, position)) {
+        // Until then the home table would judge their records by its own key, and take equal keys of two tables for
+        // one.
+        boolean awaitsKeys = tables.comingTables(table, position).stream()
+                .map(TableSetup::config)
+                .anyMatch(coming -> coming == null || hasKey(coming) || hasKey(table.config()));
+        if (awaitsKeys) {
             throw Failure.fault(
-                    "records wait in Kafka whose values have no table yet. Nothing was changed; run the job, which makes those tables, and purge again");
+                    "Kafka has unread records whose value of ingest.route.by has no table yet. Nothing was changed; run the job, which makes those tables, and purge again");
         }
         return PurgePlan.of(new Auditor(tables, storage).audited(table), table.session(), position, condition);
+    }
+
+    private static boolean hasKey(TableConfig table) {
+        return table.target().write().looksUpKeys();
     }
 }

@@ -9,6 +9,7 @@ import dev.lakeward.ingest.command.TableDetails;
 import dev.lakeward.ingest.config.ConfigException;
 import dev.lakeward.ingest.config.Invocation;
 import dev.lakeward.ingest.config.JobConfig;
+import dev.lakeward.ingest.config.Route;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.config.TableName;
 import dev.lakeward.ingest.config.TableSetup;
@@ -97,6 +98,11 @@ public final class Services implements AutoCloseable {
                     @Override
                     public boolean claim(TableName name, TableName home) {
                         return reloads.claim(name, home);
+                    }
+
+                    @Override
+                    public TableSetup foresee(TableName home, Route route) {
+                        return reloads.foresee(home, route);
                     }
 
                     @Override

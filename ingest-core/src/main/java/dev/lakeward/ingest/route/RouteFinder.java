@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import dev.lakeward.ingest.config.Route;
 import dev.lakeward.ingest.config.RouteConfig;
 import dev.lakeward.ingest.config.RouteRule;
+import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.error.BadValue;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.position.OffsetRange;
@@ -89,12 +90,16 @@ final class RouteFinder {
 
     /** The names that have a table, and those of the pieces' values that would get one. */
     Set<String> namesWithTables(List<Split.Piece> pieces, Topics topics) {
-        List<Candidate> candidates = pieces.stream()
-                .flatMap(piece -> candidatesIn(piece, seen -> true))
-                .toList();
-        return Stream.concat(routes().stream(), newRoutes(candidates, Position.of(topics, Map.of())).stream())
+        return Stream.concat(routes().stream(), comingRoutes(pieces, topics).stream())
                 .map(route -> RouteRule.namePart(route.value()))
                 .collect(toCollection(HashSet::new));
+    }
+
+    /** The settings of the tables that the pieces' values would get. */
+    List<TableSetup> comingTables(List<Split.Piece> pieces, Topics topics) {
+        return comingRoutes(pieces, topics).stream()
+                .map(route -> job.foresee(routing.home().name(), route))
+                .toList();
     }
 
     /** Has the job start the tables that it may not know of. */
@@ -110,6 +115,13 @@ final class RouteFinder {
         List<Route> more = newRoutes(candidates, from);
         routes = new RouteLog.Routes(routes.number(), routes.settings(), ListUtils.union(routes.all(), more));
         return more;
+    }
+
+    private List<Route> comingRoutes(List<Split.Piece> pieces, Topics topics) {
+        List<Candidate> candidates = pieces.stream()
+                .flatMap(piece -> candidatesIn(piece, seen -> true))
+                .toList();
+        return newRoutes(candidates, Position.of(topics, Map.of()));
     }
 
     private static Stream<Candidate> candidatesIn(Split.Piece piece, Predicate<Contents.Sighting> isWanted) {

@@ -2,10 +2,12 @@ package dev.lakeward.ingest.route;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lakeward.ingest.config.Route;
 import dev.lakeward.ingest.config.RouteConfig;
 import dev.lakeward.ingest.config.RouteRule;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.config.TableName;
+import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.kafka.TopicState;
 import dev.lakeward.ingest.position.Topics;
 import dev.lakeward.ingest.registry.SchemaSources;
@@ -30,6 +32,9 @@ public final class Routers implements AutoCloseable {
 
         /** Starts the tables of this home table that are not running yet. */
         void startRoutedTables(TableName home);
+
+        /** The setup that a table would have once its home table has stored the route. */
+        TableSetup foresee(TableName home, Route route);
     }
 
     /** A topic that is re-created gets another id, and only a new leader, with a new epoch, can cut one back. */

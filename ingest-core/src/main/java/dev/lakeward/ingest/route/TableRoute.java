@@ -8,6 +8,7 @@ import dev.lakeward.ingest.config.Route;
 import dev.lakeward.ingest.config.RouteConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.config.TableName;
+import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.kafka.BatchCutter;
 import dev.lakeward.ingest.kafka.RangeReader;
 import dev.lakeward.ingest.kafka.TopicState;
@@ -104,8 +105,8 @@ public final class TableRoute implements AutoCloseable {
         return share(topic, topic.fetch(this, ranges, /* mayCut= */ false, spark), state.topics(), spark);
     }
 
-    /** For a home table: whether records after its position have values that will get a table, and have none yet. */
-    public boolean awaitsTables(Position position, TopicState state, Cluster spark) {
+    /** For a home table: the tables that the records after its position will make. */
+    public List<TableSetup> comingTables(Position position, TopicState state, Cluster spark) {
         List<OffsetRange> waiting = TopicState.pending(position, state.latest()).stream()
                 .map(range -> new OffsetRange(
                         range.partition(),
@@ -115,8 +116,7 @@ public final class TableRoute implements AutoCloseable {
                 .toList();
         List<OffsetRange> fetched = passed(position, state, waiting, spark).ranges();
         List<Split.Piece> pieces = requireNonNull(shared).pieces().piecesOf(fetched);
-        return finder.namesWithTables(pieces, state.topics()).size()
-                > finder.routes().size();
+        return finder.comingTables(pieces, state.topics());
     }
 
     /** Whether the times of a {@link Share} are those by which this table is complete. */

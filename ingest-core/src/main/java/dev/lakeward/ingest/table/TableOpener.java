@@ -2,6 +2,7 @@ package dev.lakeward.ingest.table;
 
 import dev.lakeward.ingest.batch.Committer;
 import dev.lakeward.ingest.config.TableConfig;
+import dev.lakeward.ingest.config.TableSetup;
 import dev.lakeward.ingest.formats.TableFormats;
 import dev.lakeward.ingest.kafka.KafkaCluster;
 import dev.lakeward.ingest.kafka.KafkaClusters;
@@ -85,13 +86,13 @@ public final class TableOpener implements AutoCloseable {
                         RoutedBatches.cluster(table, spark, TableWriter.LONGEST_TASK)));
     }
 
-    /** Whether this is a home table, and records wait for tables that it has yet to make. */
-    public boolean awaitsRoutedTables(OpenTable table, Position position) {
-        return table.config().isHomeTable()
-                && table.route()
-                        .orElseThrow()
-                        .awaitsTables(
-                                position, table.topic(), RoutedBatches.cluster(table, spark, TableWriter.LONGEST_TASK));
+    /** The tables that a home table's unread records will make; none for any other table. */
+    public List<TableSetup> comingTables(OpenTable table, Position position) {
+        return table.route()
+                .filter(unused -> table.config().isHomeTable())
+                .map(route -> route.comingTables(
+                        position, table.topic(), RoutedBatches.cluster(table, spark, TableWriter.LONGEST_TASK)))
+                .orElse(List.of());
     }
 
     @Override

@@ -52,7 +52,7 @@ public final class Reloads {
     private final Map<TableName, List<String>> topics = new HashMap<>();
 
     /** What makes each home table's routed tables, by its settings in force. */
-    private final Map<TableName, RoutedTables> routed = new HashMap<>();
+    private final Map<TableName, RoutedTables> routed = new ConcurrentHashMap<>();
 
     /** The names of all tables that the configuration has had, as their files spell them. */
     private final Set<String> takenNames = ConcurrentHashMap.newKeySet();
@@ -148,7 +148,7 @@ public final class Reloads {
         return added.stream().map(LoadedTable::setup).toList();
     }
 
-    /** The setup that a table would have once its home table has stored the route. */
+    /** The setup that a table would have once its home table has stored the route. Any thread may call it. */
     public TableSetup foresee(TableName home, Route route) {
         return requireNonNull(routed.get(home.folded())).foresee(route);
     }
