@@ -82,12 +82,18 @@ record TableLife(Rig rig) {
 
     /** A table with a key is held against its files, and then loses the older half of the rows of each file. */
     private void auditAndExpire(Path export, int rows) {
-        Path folder = configure(
-                export, "iceberg", "ingest.key=id", "ingest.columns.type=day:date", "ingest.retention.time=day");
+        Path folder = configure(export, "iceberg", "ingest.key=id", "ingest.columns.type=day:date");
         time(folder, rows, "run with a key");
         String report = time(folder, rows, "audit", "--source", "--json");
         Duration age = Duration.between(Instant.parse("2024-01-05T12:00:00Z"), Instant.now());
-        time(folder, rows, "run with retention", "--hoodie-conf", "ingest.retention=" + age.toHours() + "h");
+        time(
+                folder,
+                rows,
+                "run with retention",
+                "--hoodie-conf",
+                "ingest.retention.time=day",
+                "--hoodie-conf",
+                "ingest.retention=" + age.toHours() + "h");
         long proved = Json.read(report, JsonNode.class).at("/0/proved").asLong();
         List<String> left =
                 ReaderSpark.rows(rig.icebergRows(folder, load().topic()).selectExpr("count(*)", "string(min(day))"));
