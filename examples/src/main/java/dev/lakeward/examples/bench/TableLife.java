@@ -32,27 +32,26 @@ record TableLife(Rig rig) {
     void firstLoad() {
         int rows = Sizes.of(10_000_000);
         Path export = export(rows);
-        for (String format : List.of("iceberg", "delta")) {
-            Side ours = Side.of("Lakeward", run -> {
-                Path folder = configure(export, format);
-                return checked(folder, format, export, Rig.seconds(() -> Launch.submit(folder, format)));
-            });
-            Side peer = Side.of("INSERT ... SELECT", run -> {
-                Path folder = configure(export, format);
-                return checked(
-                        folder,
-                        format,
-                        export,
-                        Rig.seconds(() -> Launch.peer(
-                                folder,
-                                HandWrittenInsert.class,
-                                export.toString(),
-                                format,
-                                folder.toString(),
-                                load().topic())));
-            });
-            ours.reportAgainst(peer, String.format(Locale.ROOT, "A first load of %,d rows into %s", rows, format));
-        }
+        race(export, rows, "iceberg");
+        race(export, rows, "delta");
+        race(export, rows, "iceberg", "ingest.key=id");
+    }
+
+    private void race(Path export, int rows, String format, String... settings) {
+        Side ours = Side.of("Lakeward", run -> {
+            Path folder = configure(export, format, settings);
+            return checked(folder, format, export, Rig.seconds(() -> Launch.submit(folder, format)));
+        });
+        Side peer = Side.of("INSERT ... SELECT", run -> {
+            Path folder = configure(export, format);
+            String[] arguments = {export.toString(), format, folder.toString(), load().topic()};
+            return checked(
+                    folder, format, export, Rig.seconds(() -> Launch.peer(folder, HandWrittenInsert.class, arguments)));
+        });
+        ours.reportAgainst(
+                peer,
+                String.format(
+                        Locale.ROOT, "A first load of %,d rows into %s %s", rows, format, String.join(" ", settings)));
     }
 
     /** Each step must succeed in the same small heap at both sizes. */
@@ -80,7 +79,7 @@ record TableLife(Rig rig) {
         }
     }
 
-    /** A table with a key is held against its files, and then loses the older half of the rows of each file. */
+    /** A table with a key is held against its files, and then loses the older half of its days. */
     private void auditAndExpire(Path export, int rows) {
         Path folder = configure(export, "iceberg", "ingest.key=id", "ingest.columns.type=day:date");
         time(folder, rows, "run with a key");
