@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
@@ -107,6 +109,53 @@ class FirstLoadIT {
 
         lake.run().exits(0, "resumes its first load");
         assertThat(lake.read("t", "count(*), count(DISTINCT id), max(id)")).containsExactly("1000|1000|999");
+    }
+
+    /** A row that is there twice makes the load merge its rows, which it otherwise need not. */
+    @ParameterizedTest
+    @Tag("slow")
+    @CsvSource({"iceberg, 0", "iceberg, 1", "delta, 0", "delta, 1"})
+    void laterRecordsReplaceLoadedRowsWhetherOrNotTheLoadMergedThem(String format, int repeats) {
+        KeyedTopic changes = new KeyedTopic(lake, "mirror", 2);
+        KeyedTopic rows = new KeyedTopic(lake, "plain", 2);
+        String query = "SELECT int(id % 100) AS id, 'loaded' AS v FROM range(" + (100 + repeats) + ")";
+        lake.common("ingest.format=" + format, "ingest.sync=" + format.equals("iceberg"), "ingest.key=id")
+                .common(Exports.parquet(lake, query, 40))
+                .table("mirror", "ingest.source=debezium")
+                .table("plain");
+        rows.row(0, "first").send();
+        changes.change('u', 0, "first", 1).load();
+
+        rows.row(1, "new").at(1, 10).row(2, "new").tombstone(3).tombstone(4).send();
+        changes.change('u', 1, "new", 2)
+                .at(1, 10)
+                .snapshot(2, "new", 3, /* isLast= */ false)
+                .change('d', 3, null, 4)
+                .tombstone(4)
+                .change('u', 5, KeyedTopic.TOAST, 5)
+                .load();
+
+        List<String> expected = new ArrayList<>(List.of("0|first", "1|new", "2|new"));
+        IntStream.range(5, 100).forEach(id -> expected.add(id + "|loaded"));
+        assertThat(lake.read("plain", "id, v")).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(lake.read("mirror", "id, v")).containsExactlyInAnyOrderElementsOf(expected);
+        lake.run("audit").exits(0, "the table began with a first load");
+    }
+
+    @Test
+    @Tag("slow")
+    void aLoadedRowThatIsFilteredOrMarkedAsDeletedIsLeftOut() {
+        String query = "SELECT int(id) AS id, id = 1 AS _hoodie_is_deleted FROM range(3)";
+        lake.common(Exports.parquet(lake, query, 1), "ingest.key=id")
+                .table("marked")
+                .table("plain", "ingest.filter=id > 0", "ingest.columns.drop=_hoodie_is_deleted")
+                .table("mirror", "ingest.filter=id > 1", "ingest.source=debezium");
+
+        lake.run().succeeds();
+
+        assertThat(lake.read("marked", "id")).containsExactlyInAnyOrder("0", "2");
+        assertThat(lake.read("plain", "id")).containsExactlyInAnyOrder("1", "2");
+        assertThat(lake.read("mirror", "id")).containsExactly("2");
     }
 
     @Test

@@ -34,6 +34,9 @@ public record Batch(
         /** The plan by which the rows that were purged are left out. */
         BatchPlan withoutPurged(BatchPlan plan);
 
+        /** Whether it is certain that no two rows of the whole load have one key. */
+        boolean hasUniqueKeys();
+
         /** How far the load has come, once all the batch's records have been read. */
         Life.Load progress();
     }

@@ -157,6 +157,9 @@ public final class BatchWriter {
             Batch batch, SourceBatch reading, Write write, CachedRows cache, Runnable beforeCommit) {
         BatchPlan plan =
                 batch.loading() == null ? plans.current() : batch.loading().withoutPurged(plans.current());
+        if (batch.loading() != null && batch.loading().hasUniqueKeys()) {
+            write.expectOnlyNewKeys();
+        }
         TableLayout layout = plan.decoded().layout();
         // On the fast path each task decodes its records straight into the sink's files, with nothing cached in
         // between.

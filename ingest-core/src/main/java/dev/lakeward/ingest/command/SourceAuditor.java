@@ -48,7 +48,9 @@ public record SourceAuditor(TableOpener tables, Storage storage) {
                 throw Failure.fault("it has not been loaded yet; run the job first");
             }
             LoadedRows source = table.loadedRows(Purges.none(), Optional.empty());
-            source.requireDistinctKeys(table.sink());
+            if (!source.distinctKeys().areUniqueInSource()) {
+                source.distinctKeys().requireSameRowsUnderEach(table.sink());
+            }
             AuditReport report = new SourceAudit(auditor.audited(table), table.session())
                     .run(source.read(0, source.parts()).records(), source.fields(), new Arrivals(table, position))
                     .and(ofTopic);

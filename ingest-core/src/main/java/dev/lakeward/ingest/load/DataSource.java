@@ -4,17 +4,21 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lakeward.ingest.compat.Datasets;
 import dev.lakeward.ingest.compat.Jdbc;
+import dev.lakeward.ingest.compat.Rdds;
 import dev.lakeward.ingest.compat.SparkCores;
 import dev.lakeward.ingest.config.LifeConfig;
 import dev.lakeward.ingest.schema.Names;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.jdbc.JdbcDialects;
 import org.apache.spark.sql.types.DataTypes;
@@ -98,16 +102,33 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
         return load(options).drop(PART);
     }
 
-    /** Whether two of the source's rows agree in these columns. */
-    boolean repeats(Dataset<Row> rows, List<String> columns) {
+    /** Whether two of the source's rows may agree in these columns. If not, it is certain. */
+    boolean mayRepeat(Dataset<Row> rows, List<String> columns) {
         if (initial.isDatabase()) {
             return new Database(initial).repeats(columns);
         }
-        return rows.groupBy(Datasets.columns(columns))
-                        .agg(functions.count("*").as("lakeward_rows"))
-                        .where("lakeward_rows > 1")
-                        .count()
-                > 0;
+        // Sorting hashes takes a fraction of the time of counting keys.
+        Column hash = functions.col("hash");
+        Dataset<Row> sorted = rows.select(
+                        functions.xxhash64(Datasets.columns(columns)).as("hash"))
+                .repartition(hash)
+                .sortWithinPartitions(hash);
+        return spark.withActive(() -> Rdds.collect(Rdds.map(
+                        Datasets.rows(sorted),
+                        some -> List.of(hasEqualNeighbours(some)).iterator())))
+                .contains(true);
+    }
+
+    private static boolean hasEqualNeighbours(Iterator<InternalRow> hashes) {
+        long last = hashes.hasNext() ? hashes.next().getLong(0) : 0;
+        while (hashes.hasNext()) {
+            long next = hashes.next().getLong(0);
+            if (next == last) {
+                return true;
+            }
+            last = next;
+        }
+        return false;
     }
 
     /** Whether the user has chosen the type that Spark reads the column as. */

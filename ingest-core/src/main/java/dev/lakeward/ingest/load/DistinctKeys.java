@@ -17,11 +17,11 @@ import dev.lakeward.ingest.schema.ColumnPaths;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.Sink;
-import dev.lakeward.ingest.sink.TableLayout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -30,36 +30,55 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/**
- * Refuses a source that has different rows of one key, of which a table would keep any one.
- *
- * @param read the source's rows, before any rule
- */
-record DistinctKeys(TableConfig config, TablePlans plans, DataSource source, Dataset<Row> read) {
+/** Tells whether a source has different rows of one key, of which a table would keep any one. */
+public final class DistinctKeys {
     /** Spark would write times only to the millisecond. */
     private static final Map<String, String> EXACT_TIMES = Map.of(
             "timestampFormat", "yyyy-MM-dd HH:mm:ss.SSSSSSXXX", "timestampNTZFormat", "yyyy-MM-dd HH:mm:ss.SSSSSS");
 
-    /** It reads only the key's columns, unless a key is there twice or the table makes its own. Then it reads the records too. */
-    void require(TopicRecords records, Sink sink) {
-        Optional<TableLayout> layout = plans.layout();
-        if (layout.isEmpty()
-                || layout.get().key().isEmpty()
-                || !WriteModes.of(config).followsKeys()
-                || ranksRows()) {
-            return;
-        }
-        List<String> key = layout.get().key();
-        List<String> fields = key.stream()
-                .flatMap(column -> Names.find(layout.get().columns(), column).flatMap(this::plainFieldOf).stream())
-                .toList();
-        if (fields.size() == key.size() && !source.repeats(read, fields)) {
+    private final TableConfig config;
+    private final TablePlans plans;
+    private final DataSource source;
+    private final Dataset<Row> read;
+    private final Supplier<TopicRecords> records;
+
+    /**
+     * @param read the source's rows, before any rule
+     * @param records the same rows, as the table gets them
+     */
+    DistinctKeys(
+            TableConfig config,
+            TablePlans plans,
+            DataSource source,
+            Dataset<Row> read,
+            Supplier<TopicRecords> records) {
+        this.config = config;
+        this.plans = plans;
+        this.source = source;
+        this.read = read;
+        this.records = records;
+    }
+
+    /** Whether the source's own columns prove that each key of the table has one row. It reads only those columns. */
+    public boolean areUniqueInSource() {
+        List<StructField> key = unrankedKey();
+        List<String> fields =
+                key.stream().flatMap(column -> plainFieldOf(column).stream()).toList();
+        return !key.isEmpty() && fields.size() == key.size() && !source.mayRepeat(read, fields);
+    }
+
+    /** Reads all the rows as the table would get them, and throws if different ones have one key. */
+    public void requireSameRowsUnderEach(Sink sink) {
+        List<String> key = unrankedKey().stream().map(StructField::name).toList();
+        if (key.isEmpty()) {
             return;
         }
         long shared;
         try (DueRows rows = new DueRows(config, sink, plans, source.spark())) {
             Position start = Position.of(config.decode().topics(), Map.of());
-            shared = rows.readEach(records, start, new DecodeSpec.Skip(), each -> countShared(each, key))
+            shared = source.spark()
+                    .withActive(() ->
+                            rows.readEach(records.get(), start, new DecodeSpec.Skip(), each -> countShared(each, key)))
                     .result();
         }
         if (shared > 0) {
@@ -72,10 +91,19 @@ record DistinctKeys(TableConfig config, TablePlans plans, DataSource source, Dat
         }
     }
 
-    /** Debezium's changes rank by their place in the log, so an ordering field does not tell its loaded rows apart. */
-    private boolean ranksRows() {
-        return !config.decode().isDebezium()
+    /** Empty if the table does not replace rows by their key, or if an ordering field chooses among them. Debezium's changes obey none. */
+    private List<StructField> unrankedKey() {
+        boolean ranksRows = !config.decode().isDebezium()
                 && !config.target().write().ordering().isEmpty();
+        if (ranksRows || !WriteModes.of(config).followsKeys()) {
+            return List.of();
+        }
+        return plans.layout().stream()
+                .filter(layout ->
+                        layout.key().stream().allMatch(column -> Names.indexOf(layout.columns(), column) >= 0))
+                .flatMap(layout ->
+                        layout.key().stream().flatMap(column -> Names.find(layout.columns(), column).stream()))
+                .toList();
     }
 
     /** The source's field of a column, if different values of that field stay different in the table. */

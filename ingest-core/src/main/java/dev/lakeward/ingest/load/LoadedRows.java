@@ -27,7 +27,6 @@ import dev.lakeward.ingest.schema.Infinities;
 import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.schema.Retyping;
 import dev.lakeward.ingest.schema.SchemaConverter;
-import dev.lakeward.ingest.sink.Sink;
 import dev.lakeward.ingest.sink.TableLayout;
 import dev.lakeward.ingest.sink.TypeRules;
 import java.io.Serializable;
@@ -184,7 +183,8 @@ public final class LoadedRows {
                 purged.beforeRules(typed),
                 Sources.of(config).loadedRecords(),
                 config.decode().rules().columns().mayHideValues());
-        this.distinctKeys = new DistinctKeys(config, plans, source, chosen);
+        this.distinctKeys = new DistinctKeys(
+                config, plans, source, chosen, () -> read(0, parts()).records());
         plans.schemas().addLoaded(typed);
     }
 
@@ -194,12 +194,8 @@ public final class LoadedRows {
         return initial != null && initial.isDatabase() && WriteModes.of(config).followsKeys();
     }
 
-    /** Throws if the table would merge different rows of the source. It may read the source for that. */
-    public void requireDistinctKeys(Sink sink) {
-        spark.withActive(() -> {
-            distinctKeys.require(read(0, parts()).records(), sink);
-            return sink;
-        });
+    public DistinctKeys distinctKeys() {
+        return distinctKeys;
     }
 
     public Map<String, String> split() {

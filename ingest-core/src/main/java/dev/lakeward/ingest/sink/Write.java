@@ -59,6 +59,9 @@ public interface Write extends StoredRows, AutoCloseable {
         return Optional.empty();
     }
 
+    /** Promises what {@link #getsOnlyNewKeys} says, so that the sink may spare itself the search for stored rows. */
+    default void expectOnlyNewKeys() {}
+
     /**
      * Takes the batch's rows, of which nothing becomes visible yet. With {@link Sink.Capabilities#stagesInOnePass} it
      * computes them before it returns. An upsert table gets one row for each key, unless its {@link KeyRules} ask for all.

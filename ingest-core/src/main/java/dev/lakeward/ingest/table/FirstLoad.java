@@ -6,6 +6,7 @@ import dev.lakeward.ingest.batch.Batch;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.TopicState;
+import dev.lakeward.ingest.load.DistinctKeys;
 import dev.lakeward.ingest.load.LoadedRows;
 import dev.lakeward.ingest.load.Takeover;
 import dev.lakeward.ingest.plan.BatchPlan;
@@ -21,6 +22,7 @@ final class FirstLoad {
     private final OpenTable table;
     private final TableConfig config;
     private final LoadedRows rows;
+    private final boolean hasUniqueKeys;
 
     /** Looks at the source, and refuses one that is no longer what the loaded parts came from. */
     FirstLoad(OpenTable table, Life.Load load) {
@@ -36,9 +38,13 @@ final class FirstLoad {
             throw Failure.missing(
                     "its first load needs the table's key, and the topic has no record yet whose Kafka key could tell it; set ingest.key");
         }
-        if (load.loadedParts() == 0) {
-            rows.requireDistinctKeys(table.sink());
+        DistinctKeys keys = rows.distinctKeys();
+        boolean areUnique = keys.areUniqueInSource();
+        if (!areUnique && load.loadedParts() == 0) {
+            keys.requireSameRowsUnderEach(table.sink());
         }
+        // A database may get a second row of a key after it was asked.
+        this.hasUniqueKeys = areUnique && !LoadedRows.isLive(config);
         if (load.loadedParts() > 0
                 && (rows.parts() != load.parts() || checksumUpTo(load.loadedParts()) != load.checksum())) {
             throw Failure.fault(
@@ -84,6 +90,11 @@ final class FirstLoad {
                     @Override
                     public BatchPlan withoutPurged(BatchPlan plan) {
                         return rows.withoutPurged(plan);
+                    }
+
+                    @Override
+                    public boolean hasUniqueKeys() {
+                        return hasUniqueKeys;
                     }
 
                     @Override

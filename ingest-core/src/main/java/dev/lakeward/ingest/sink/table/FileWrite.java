@@ -41,6 +41,7 @@ public abstract class FileWrite implements Write {
     private boolean hasUnknownFiles;
 
     private boolean mayBeCommitted;
+    private boolean getsOnlyNewKeys;
 
     /** @param position the table's, which this write follows */
     protected FileWrite(
@@ -69,19 +70,29 @@ public abstract class FileWrite implements Write {
     }
 
     @Override
+    public final void expectOnlyNewKeys() {
+        getsOnlyNewKeys = true;
+    }
+
+    @Override
+    public final boolean getsOnlyNewKeys() {
+        return getsOnlyNewKeys;
+    }
+
+    @Override
     public final Optional<Dataset<Row>> currentRows() {
         return reading(FileRows::all);
     }
 
     @Override
     public final Optional<Dataset<Row>> currentRowsWithKeysOf(Dataset<Row> changed, List<String> key) {
-        return reading(rows -> rows.withKeysOf(changed, key, null));
+        return searching(rows -> rows.withKeysOf(changed, key, null));
     }
 
     @Override
     public final Optional<Dataset<Row>> currentValuesWithKeysOf(
             Dataset<Row> changed, List<String> key, List<String> columns) {
-        return reading(rows -> rows.withKeysOf(changed, key, columns));
+        return searching(rows -> rows.withKeysOf(changed, key, columns));
     }
 
     @Override
@@ -93,7 +104,7 @@ public abstract class FileWrite implements Write {
 
     @Override
     public final Optional<Dataset<Row>> currentRowsReplacedBy(Rows changed) {
-        return reading(rows -> rows.replacedBy(changed));
+        return searching(rows -> rows.replacedBy(changed));
     }
 
     @Override
@@ -153,7 +164,7 @@ public abstract class FileWrite implements Write {
     protected final void upsert(FileOutput output, Rows rows, WriteConfig mode) {
         List<String> key = ListUtils.union(
                 rows.layout().key(), mode.hasRowPerVersion() ? List.of(VersionColumns.VERSION) : List.of());
-        reading(stored -> stored.placesOf(rows, key, output.table()))
+        searching(stored -> stored.placesOf(rows, key, output.table()))
                 .filter(found -> !found.isEmpty())
                 .ifPresent(found -> rewrite(output, rewriter -> rewriter.remove(found)));
         RowLayout cells = RowLayout.of(rows.layout().columns());
@@ -164,6 +175,10 @@ public abstract class FileWrite implements Write {
 
     protected final void rewrite(FileOutput output, Function<FileRewriter, FileChanges> step) {
         changes = changes.plus(writing(() -> step.apply(new FileRewriter(spark.get(), output))));
+    }
+
+    private <T> Optional<T> searching(Function<FileRows, T> forKeys) {
+        return getsOnlyNewKeys ? Optional.empty() : reading(forKeys);
     }
 
     private <T> Optional<T> reading(Function<FileRows, T> step) {

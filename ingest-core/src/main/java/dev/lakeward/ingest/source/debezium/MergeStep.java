@@ -70,6 +70,9 @@ final class MergeStep {
     }
 
     Rows apply(Rows decoded, ChangeReport report) {
+        if (workspace.stored().getsOnlyNewKeys() && !report.hints().needsStoredRows()) {
+            return decoded;
+        }
         SourceChanges source = new SourceChanges(plan, workspace.storedColumns(), position.changes(), report);
         SourceEvents events = source.events(workspace.behind());
         List<String> kafkaKey = kafkaKeyOf(report);

@@ -96,6 +96,9 @@ final class PlainBatch implements SourceBatch {
                 ? decoded
                 : workspace.cache().keep(withOrigins(decoded, workspace), table.layout(), List.of());
         KeyRules rules = workspace.sink().keyRules(rows.layout());
+        if (workspace.stored().getsOnlyNewKeys() && rules.deleteMarker() == null) {
+            return rows;
+        }
         // A rank counts however old its row is.
         long earliest = rules.ordering().isEmpty() ? keys.earliest() : Long.MIN_VALUE;
         return workspace
