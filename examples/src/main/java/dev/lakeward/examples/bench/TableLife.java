@@ -51,7 +51,10 @@ record TableLife(Rig rig) {
         ours.reportAgainst(
                 peer,
                 String.format(
-                        Locale.ROOT, "A first load of %,d rows into %s %s", rows, format, String.join(" ", settings)));
+                        Locale.ROOT,
+                        "A first load of %,d rows into %s",
+                        rows,
+                        String.join(" with ", ArrayUtils.addFirst(settings, format))));
     }
 
     /** Each step must succeed in the same small heap at both sizes. */
