@@ -158,6 +158,60 @@ class FirstLoadIT {
         assertThat(lake.read("mirror", "id")).containsExactly("2");
     }
 
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(strings = {"upsert", "history"})
+    void theRowsOfALoadThatDiedGetADefaultThatWasAddedMeanwhile(String operation) {
+        lake.common(
+                        "ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"),
+                        "ingest.single.writer=true",
+                        "ingest.format=delta",
+                        "ingest.sync=false",
+                        Exports.parquet(lake, "SELECT int(id) AS id FROM range(1000)", 130))
+                .table("t", "ingest.source=debezium", "ingest.op=" + operation);
+        Changes changes = new Changes(lake, "t", "id int").create(1000).send();
+        FaultyFileSystem.dieAt((change, path) -> path.getName().startsWith("lakeward-3-"));
+        lake.run().fails();
+        FaultyFileSystem.mend();
+        assertThat(lake.read("t", "id")).isNotEmpty().hasSizeLessThan(1000);
+
+        changes.alter("id int", "x int").withDefault(5).create(1001, 5).send();
+        FaultyFileSystem.dieAt((change, path) -> path.getName().startsWith("lakeward-5-"));
+        lake.run().fails();
+        FaultyFileSystem.mend();
+        assertThat(lake.read("t", "id")).doesNotHaveDuplicates();
+        assertThat(lake.read("t", "x")).containsOnly("5");
+
+        lake.run().succeeds();
+        assertThat(lake.read("t", "count(*), count(DISTINCT id), count_if(x = 5)"))
+                .containsExactly("1002|1002|1002");
+    }
+
+    @Test
+    @Tag("slow")
+    void aSourceThatChangesAfterItsKeysWereCheckedGivesOneRowOfEach() {
+        lake.table("t", "ingest.key=id", "ingest.initial.format=" + ChangingSource.class.getName());
+
+        lake.run().succeeds();
+
+        assertThat(lake.read("t", "id")).containsExactlyInAnyOrder("1", "2");
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @CsvSource({"'a', 'A', region:upper(region)", "'', __HIVE_DEFAULT_PARTITION__, region"})
+    void aPartitionMayMakeTwoKeysEqual(String one, String other, String partition) {
+        String rows = "SELECT * FROM VALUES ('" + one + "', 1, 'x'), ('" + other + "', 1, 'y') AS t(region, id, v)";
+        lake.common(Exports.parquet(lake, rows, 1), "ingest.format=delta", "ingest.sync=false")
+                .table(
+                        "t",
+                        "ingest.key=region,id",
+                        "ingest.partition.by=" + partition,
+                        "ingest.partition.empty.as.null=" + one.isEmpty());
+
+        lake.run().fails("different rows under 1 values");
+    }
+
     @Test
     @Tag("slow")
     void retentionMayGoByAColumnThatOnlyTheLoadHas() {

@@ -2,6 +2,7 @@ package dev.lakeward.ingest.config;
 
 import java.time.Duration;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,11 @@ public record LifeConfig(
     public record Initial(String format, @Nullable String path, Map<String, String> options) {
         public boolean isDatabase() {
             return format.equalsIgnoreCase("jdbc");
+        }
+
+        /** Whether each reading gives the same rows, as a list of files does. Any other source may change in between. */
+        public boolean readsFiles() {
+            return StringUtils.equalsAnyIgnoreCase(format, "parquet", "orc", "avro", "json", "csv", "iceberg", "delta");
         }
 
         /** The options hold secrets. */

@@ -7,7 +7,9 @@ import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.compat.Rdds;
 import dev.lakeward.ingest.compat.SparkCores;
 import dev.lakeward.ingest.config.LifeConfig;
+import dev.lakeward.ingest.metastore.Metastore;
 import dev.lakeward.ingest.schema.Names;
+import dev.lakeward.ingest.schema.Primitives;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -22,6 +24,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.jdbc.JdbcDialects;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** A table's {@code ingest.initial.*}, as Spark reads it. */
@@ -102,21 +105,30 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
         return load(options).drop(PART);
     }
 
-    /** Whether two of the source's rows may agree in these columns. If not, it is certain. */
+    /** Whether two of the source's rows may agree in these columns. False proves that none do; true may be a collision of hashes. */
     boolean mayRepeat(Dataset<Row> rows, List<String> columns) {
         if (initial.isDatabase()) {
             return new Database(initial).repeats(columns);
         }
+        Column[] parts = columns.stream()
+                .map(name -> asPartition(Datasets.column(name), rows.schema().apply(name)))
+                .toArray(Column[]::new);
         // Sorting hashes takes a fraction of the time of counting keys.
         Column hash = functions.col("hash");
-        Dataset<Row> sorted = rows.select(
-                        functions.xxhash64(Datasets.columns(columns)).as("hash"))
+        Dataset<Row> sorted = rows.select(functions.xxhash64(parts).as("hash"))
                 .repartition(hash)
                 .sortWithinPartitions(hash);
         return spark.withActive(() -> Rdds.collect(Rdds.map(
                         Datasets.rows(sorted),
                         some -> List.of(hasEqualNeighbours(some)).iterator())))
                 .contains(true);
+    }
+
+    /** A partition may store these texts as NULL. */
+    private static Column asPartition(Column value, StructField field) {
+        return Primitives.isText(field.dataType())
+                ? functions.when(functions.not(value.isin("", Metastore.NULL_PARTITION)), value)
+                : value;
     }
 
     private static boolean hasEqualNeighbours(Iterator<InternalRow> hashes) {

@@ -91,8 +91,9 @@ public final class DistinctKeys {
         }
     }
 
-    /** Empty if the table does not replace rows by their key, or if an ordering field chooses among them. Debezium's changes obey none. */
+    /** Empty if the table has no usable key, or if an ordering field chooses among a key's rows. */
     private List<StructField> unrankedKey() {
+        // Debezium's changes rank by their place in the log, so an ordering field does not count.
         boolean ranksRows = !config.decode().isDebezium()
                 && !config.target().write().ordering().isEmpty();
         if (ranksRows || !WriteModes.of(config).followsKeys()) {
@@ -110,7 +111,8 @@ public final class DistinctKeys {
     private Optional<String> plainFieldOf(StructField column) {
         RowRules rules = config.decode().rules();
         if (!config.transformers().isEmpty()
-                || ColumnPaths.covers(rules.columns().set().keySet(), column.name())) {
+                || ColumnPaths.covers(rules.columns().set().keySet(), column.name())
+                || ColumnPaths.covers(plans.current().decoded().computedNames(), column.name())) {
             return Optional.empty();
         }
         return Arrays.stream(read.schema().fields())

@@ -59,7 +59,7 @@ public interface Write extends StoredRows, AutoCloseable {
         return Optional.empty();
     }
 
-    /** Promises what {@link #getsOnlyNewKeys} says, so that the sink may spare itself the search for stored rows. */
+    /** Promises what {@link #getsOnlyNewKeys} says, so that the sink need not search for stored rows. A call of {@link #currentRows} takes it back. */
     default void expectOnlyNewKeys() {}
 
     /**

@@ -3,6 +3,7 @@ package dev.lakeward.ingest.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeward.ingest.batch.Batch;
+import dev.lakeward.ingest.config.LifeConfig;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.error.Failure;
 import dev.lakeward.ingest.kafka.TopicState;
@@ -28,7 +29,8 @@ final class FirstLoad {
     FirstLoad(OpenTable table, Life.Load load) {
         this.table = table;
         this.config = table.config();
-        if (config.life().initial() == null) {
+        LifeConfig.Initial initial = config.life().initial();
+        if (initial == null) {
             throw Failure.fault(
                     "its first load has yet to end, and ingest.initial.format is no longer set; restore the settings of the load, or run reload, which builds the table without it");
         }
@@ -38,13 +40,13 @@ final class FirstLoad {
             throw Failure.missing(
                     "its first load needs the table's key, and the topic has no record yet whose Kafka key could tell it; set ingest.key");
         }
+        boolean isNew = load.loadedParts() == 0;
         DistinctKeys keys = rows.distinctKeys();
-        boolean areUnique = keys.areUniqueInSource();
-        if (!areUnique && load.loadedParts() == 0) {
+        boolean areUnique = (isNew || initial.readsFiles()) && keys.areUniqueInSource();
+        if (isNew && !areUnique) {
             keys.requireSameRowsUnderEach(table.sink());
         }
-        // A database may get a second row of a key after it was asked.
-        this.hasUniqueKeys = areUnique && !LoadedRows.isLive(config);
+        this.hasUniqueKeys = areUnique && initial.readsFiles();
         if (load.loadedParts() > 0
                 && (rows.parts() != load.parts() || checksumUpTo(load.loadedParts()) != load.checksum())) {
             throw Failure.fault(

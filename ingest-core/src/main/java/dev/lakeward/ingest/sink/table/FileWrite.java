@@ -81,6 +81,8 @@ public abstract class FileWrite implements Write {
 
     @Override
     public final Optional<Dataset<Row>> currentRows() {
+        // Whoever reads all the rows may stage them again.
+        getsOnlyNewKeys = false;
         return reading(FileRows::all);
     }
 

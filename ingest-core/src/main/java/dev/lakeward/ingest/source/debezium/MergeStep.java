@@ -70,10 +70,10 @@ final class MergeStep {
     }
 
     Rows apply(Rows decoded, ChangeReport report) {
-        if (workspace.stored().getsOnlyNewKeys() && !report.hints().needsStoredRows()) {
+        SourceChanges source = new SourceChanges(plan, workspace.storedColumns(), position.changes(), report);
+        if (workspace.stored().getsOnlyNewKeys() && !report.hints().needsStoredRows() && !source.changesStoredRows()) {
             return decoded;
         }
-        SourceChanges source = new SourceChanges(plan, workspace.storedColumns(), position.changes(), report);
         SourceEvents events = source.events(workspace.behind());
         List<String> kafkaKey = kafkaKeyOf(report);
         TableLayout layout = plan.requireTable().layout();
