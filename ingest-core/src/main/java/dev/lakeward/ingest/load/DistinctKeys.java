@@ -102,8 +102,7 @@ public final class DistinctKeys {
         return plans.layout().stream()
                 .filter(layout ->
                         layout.key().stream().allMatch(column -> Names.indexOf(layout.columns(), column) >= 0))
-                .flatMap(layout ->
-                        layout.key().stream().flatMap(column -> Names.find(layout.columns(), column).stream()))
+                .flatMap(layout -> Arrays.stream(layout.select(layout.key()).fields()))
                 .toList();
     }
 
@@ -123,13 +122,9 @@ public final class DistinctKeys {
                 .findFirst();
     }
 
-    /** How many keys have rows that differ. The rows lack the key if a transformer makes it of Debezium's changes. */
+    /** How many keys have rows that differ. */
     private long countShared(Rows rows, List<String> key) {
         StructType columns = rows.layout().columns();
-        if (key.stream().anyMatch(column -> Names.indexOf(columns, column) < 0)) {
-            rows.dataset().count();
-            return 0;
-        }
         StructType ofKafka = new KafkaColumns(config.decode()).appendedTo(new StructType());
         List<String> values = Arrays.stream(columns.fieldNames())
                 .filter(name -> Names.indexOf(ofKafka, name) < 0 && !ChangeColumns.ALL.contains(name))

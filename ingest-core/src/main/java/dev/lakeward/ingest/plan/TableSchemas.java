@@ -268,10 +268,6 @@ public final class TableSchemas {
                 .toList();
     }
 
-    public boolean hasKafkaKeys() {
-        return !kafkaKeys().isEmpty();
-    }
-
     /** The fields that some Kafka key has and no row has. */
     StructType keyOnlyFields() {
         if (keys.isEmpty()) {
