@@ -58,8 +58,7 @@ record Purge(TableOpener tables, Storage storage, String condition) {
             throw Failure.fault(
                     "its first load has yet to end, and may bring more such rows. Nothing was changed; purge again after that");
         }
-        // Until then the home table would judge their records by its own key, and take equal keys of two tables for
-        // one.
+        // The home table would judge the records of coming tables by its own key, and so mix up their rows.
         boolean awaitsKeys = tables.comingTables(table, position).stream()
                 .map(TableSetup::config)
                 .anyMatch(coming -> coming == null || hasKey(coming) || hasKey(table.config()));

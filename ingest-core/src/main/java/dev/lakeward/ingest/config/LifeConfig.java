@@ -23,7 +23,7 @@ public record LifeConfig(
             return format.equalsIgnoreCase("jdbc");
         }
 
-        /** Whether each reading gives the same rows, as a list of files does. Any other source may change in between. */
+        /** Whether the source is a list of files, which gives the same rows each time. Any other source may change between two readings. */
         public boolean readsFiles() {
             return StringUtils.equalsAnyIgnoreCase(format, "parquet", "orc", "avro", "json", "csv", "iceberg", "delta");
         }

@@ -48,7 +48,9 @@ final class HashedInputs {
             if (place >= 0) {
                 describeAll(resolved.expressions().get(place), resolved.inputs(), shown)
                         .forEach((path, found) -> now.merge(
-                                rule + Names.fold(path), found, (stored, unused) -> keep(path, stored, found)));
+                                rule + Names.fold(path),
+                                found,
+                                (stored, unused) -> requireSameHash(path, stored, found)));
             }
         });
         return now;
@@ -77,8 +79,8 @@ final class HashedInputs {
                 + " ";
     }
 
-    /** In a + b, a wider b changes the form of a too, so only a field whose own type has changed is blamed. */
-    private static String keep(String path, String stored, String found) {
+    /** Returns what stays stored. In a + b, a wider b changes the form of a too, so only a field whose own type has changed is blamed. */
+    private static String requireSameHash(String path, String stored, String found) {
         String before = StringUtils.substringBefore(stored, BEFORE_FORMS);
         String now = StringUtils.substringBefore(found, BEFORE_FORMS);
         if (before.equals(now) || stored.substring(before.length()).equals(found.substring(now.length()))) {
