@@ -35,21 +35,29 @@ class InstancesIT {
                 next.awaitLog("has 2 of 4 tables, among 2 instances");
                 assertThat(StringUtils.countMatches(next.log(), "goes to another instance"))
                         .isOne();
+                awaitInstancesInStatus(next);
                 lake.run("pause", "--tables", lake.name("d")).exits(0, "waits for the running job");
                 lake.run("resume", "--tables", lake.name("d")).succeeds();
 
                 old.stop().succeeds();
                 TABLES.forEach(table -> lake.events(table, 2, 4));
                 TABLES.forEach(table -> next.awaitLog(lake.topic(table) + ",0:4"));
-                assertThat(Json.read(lake.run("status", "--json").succeeds().out(), JsonNode.class)
-                                .findValuesAsText("instance"))
-                        .hasSize(4)
-                        .allMatch(instance ->
-                                instance.endsWith(":" + ProcessHandle.current().pid()));
+                awaitInstancesInStatus(next);
                 assertThat(next.stop().succeeds().log()).doesNotContain("ERROR");
             }
         }
         TABLES.forEach(table -> assertThat(lake.duck(table, "id")).containsExactlyInAnyOrder("0", "1", "2", "3"));
+    }
+
+    /** Commands learn of a table's instance from its heartbeat, which may come after its first commit. */
+    private void awaitInstancesInStatus(Running job) {
+        String thisProcess = ":" + ProcessHandle.current().pid();
+        job.awaitThat(() -> {
+            List<String> instances = Json.read(
+                            lake.run("status", "--json").succeeds().out(), JsonNode.class)
+                    .findValuesAsText("instance");
+            return instances.size() == TABLES.size() && instances.stream().allMatch(name -> name.endsWith(thisProcess));
+        });
     }
 
     @Test
