@@ -315,6 +315,53 @@ class FirstLoadIT {
         lake.run().fails("different rows under 1 values");
     }
 
+    @ParameterizedTest
+    @Tag("slow")
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            (1, 'a', 2), (1, 'b', 2), (1, 'c', 1)       | ingest.op=upsert
+            (1, 'a', NULL), (1, 'b', NULL), (2, 'c', 1) | ingest.op=upsert
+            (1, 'a', 1), (1, 'b', 1), (1, 'c', 2)       | ingest.op=history
+            """)
+    void chanceDoesNotChooseAmongRowsOfOneRank(String rows, String mode) {
+        lake.table("t", "ingest.key=id", mode, ranked(rows));
+
+        lake.run().fails("different rows of one rank under 1 values of the key [id]", "ingest.source.ordering.field");
+    }
+
+    @Test
+    @Tag("slow")
+    void rowsOfOneRankMayDifferIfAnotherOutranksThem() {
+        lake.table("t", "ingest.key=id", ranked("(1, 'a', 1), (1, 'c', 2), (1, 'b', 1), (2, 'd', 1), (2, 'd', 1)"));
+
+        lake.run().succeeds();
+
+        assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|c", "2|d");
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            ingest.op=upsert            | 1:loaded 2:equal 3:higher 4:hidden
+            ingest.deletes=soft         | 1:loaded 2:equal 3:higher 4:hidden
+            ingest.filter=v != 'hidden' | 1:loaded 2:equal 3:higher
+            """)
+    void loadedRowsKeepTheirRanksAgainstTheTopic(String setting, String expected) {
+        Schema row = Records.schema("id int", "v string", "rank int");
+        lake.table(
+                        "t",
+                        "ingest.key=id",
+                        setting,
+                        ranked("(1, 'loaded', 5), (2, 'loaded', 5), (3, 'loaded', 5), (4, 'hidden', 5)"))
+                .send("t", row, 1, "lower", 4)
+                .send("t", row, 2, "equal", 5)
+                .send("t", row, 3, "higher", 6)
+                .send("t", row, 4, "lower", 4);
+
+        lake.run().succeeds();
+
+        assertThat(lake.read("t", "concat(id, ':', v)")).containsExactlyInAnyOrder(expected.split(" "));
+    }
+
     @Test
     @Tag("slow")
     void aViewMayRepeatTheKeyOfItsDatabase() throws SQLException {
@@ -352,6 +399,11 @@ class FirstLoadIT {
 
     private static String hashed(int id) {
         return Stack.sql("SELECT xxhash64(" + id + ")").get(0);
+    }
+
+    private String ranked(String rows) {
+        return "ingest.source.ordering.field=rank\n"
+                + Exports.parquet(lake, "SELECT * FROM VALUES " + rows + " AS t(id, v, rank)", 2);
     }
 
     private String source(String rows) {

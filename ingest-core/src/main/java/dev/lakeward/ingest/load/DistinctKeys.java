@@ -8,6 +8,7 @@ import dev.lakeward.ingest.config.RowRules;
 import dev.lakeward.ingest.config.TableConfig;
 import dev.lakeward.ingest.decode.KafkaColumns;
 import dev.lakeward.ingest.error.Failure;
+import dev.lakeward.ingest.mode.WriteMode;
 import dev.lakeward.ingest.mode.WriteModes;
 import dev.lakeward.ingest.plan.TablePlans;
 import dev.lakeward.ingest.position.Position;
@@ -22,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.commons.collections4.ListUtils;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -30,11 +33,14 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Tells whether a source has different rows of one key, of which a table would keep any one. */
+/** Tells whether a source has different rows of one key and one rank, of which a table would keep any one. */
 public final class DistinctKeys {
     /** Spark would write times only to the millisecond. */
     private static final Map<String, String> EXACT_TIMES = Map.of(
             "timestampFormat", "yyyy-MM-dd HH:mm:ss.SSSSSSXXX", "timestampNTZFormat", "yyyy-MM-dd HH:mm:ss.SSSSSS");
+
+    private static final String DIFFER = "lakeward_differ";
+    private static final String RANK = "lakeward_rank";
 
     private final TableConfig config;
     private final TablePlans plans;
@@ -61,15 +67,15 @@ public final class DistinctKeys {
 
     /** Whether the source's own columns prove that each key of the table has one row. It reads only those columns. */
     public boolean areUniqueInSource() {
-        List<StructField> key = unrankedKey();
+        List<StructField> key = key();
         List<String> fields =
                 key.stream().flatMap(column -> plainFieldOf(column).stream()).toList();
         return !key.isEmpty() && fields.size() == key.size() && !source.mayRepeat(read, fields);
     }
 
-    /** Reads all the rows as the table would get them, and throws if different ones have one key. */
+    /** Reads all the rows as the table would get them, and throws if chance would choose among different ones. */
     public void requireSameRowsUnderEach(Sink sink) {
-        List<String> key = unrankedKey().stream().map(StructField::name).toList();
+        List<String> key = key().stream().map(StructField::name).toList();
         if (key.isEmpty()) {
             return;
         }
@@ -82,26 +88,38 @@ public final class DistinctKeys {
                     .result();
         }
         if (shared > 0) {
-            String otherWay = config.decode().isDebezium()
-                    ? "load one row of each key"
-                    : "rank them by ingest.source.ordering.field";
-            throw Failure.fault("the source of its first load has different rows under " + shared
-                    + " values of the key " + key
-                    + ", which would be merged. Add the columns that tell them apart to ingest.key, or " + otherWay);
+            throw refusal(shared, key);
         }
     }
 
-    /** Empty if the table has no usable key, or if an ordering field chooses among a key's rows. */
-    private List<StructField> unrankedKey() {
-        // Debezium's changes rank by their place in the log, so an ordering field does not count.
-        boolean ranksRows = !config.decode().isDebezium()
-                && !config.target().write().ordering().isEmpty();
-        if (ranksRows || !WriteModes.of(config).followsKeys()) {
+    private Failure refusal(long shared, List<String> key) {
+        String rows = "different rows";
+        String otherWay = "rank them by ingest.source.ordering.field";
+        if (config.decode().isDebezium()) {
+            otherWay = "load one row of each key";
+        } else if (!ordering().isEmpty()) {
+            rows = "different rows of one rank";
+            otherWay = "add one that ranks them to ingest.source.ordering.field";
+        }
+        return Failure.fault("the source of its first load has " + rows + " under " + shared + " values of the key "
+                + key + ", which would be merged. Add the columns that tell them apart to ingest.key, or " + otherWay);
+    }
+
+    /** Debezium's changes rank by their place in the log, so an ordering field does not count for them. */
+    private List<String> ordering() {
+        return config.decode().isDebezium()
+                ? List.of()
+                : config.target().write().ordering();
+    }
+
+    /** Empty if the table has no key, or lacks one of its key or ordering fields, for which its first batch is refused. */
+    private List<StructField> key() {
+        if (!WriteModes.of(config).followsKeys()) {
             return List.of();
         }
         return plans.layout().stream()
-                .filter(layout ->
-                        layout.key().stream().allMatch(column -> Names.indexOf(layout.columns(), column) >= 0))
+                .filter(layout -> ListUtils.union(layout.key(), ordering()).stream()
+                        .allMatch(column -> Names.indexOf(layout.columns(), column) >= 0))
                 .flatMap(layout -> Arrays.stream(layout.select(layout.key()).fields()))
                 .toList();
     }
@@ -122,7 +140,7 @@ public final class DistinctKeys {
                 .findFirst();
     }
 
-    /** How many keys have rows that differ. */
+    /** How many keys have rows of one rank that differ, and that the table would show. */
     private long countShared(Rows rows, List<String> key) {
         StructType columns = rows.layout().columns();
         StructType ofKafka = new KafkaColumns(config.decode()).appendedTo(new StructType());
@@ -132,10 +150,23 @@ public final class DistinctKeys {
         // Spark cannot hash maps.
         Column content = functions.xxhash64(
                 functions.to_json(functions.struct(Datasets.columns(values)), EXACT_TIMES), RowLayout.removesKey());
+        Column[] ofKey = Datasets.columns(List.of(rows.layout().select(key).fieldNames()));
+        Column differ = functions.min(content).notEqual(functions.max(content)).as(DIFFER);
+        if (ordering().isEmpty()) {
+            return rows.dataset().groupBy(ofKey).agg(differ).where(DIFFER).count();
+        }
+        Column rank = functions.struct(
+                Datasets.columns(List.of(rows.layout().select(ordering()).fieldNames())));
+        // A history shows the rows of every rank, and a soft delete the one before it.
+        Column matters = WriteModes.of(config).proof() == WriteMode.Proof.ALL_ROWS
+                ? functions.max(DIFFER)
+                : functions.max_by(functions.col(DIFFER), functions.col(RANK));
         return rows.dataset()
-                .groupBy(Datasets.columns(List.of(rows.layout().select(key).fieldNames())))
-                .agg(functions.min(content).notEqual(functions.max(content)).as("lakeward_differ"))
-                .where("lakeward_differ")
+                .groupBy(ArrayUtils.add(ofKey, rank.as(RANK)))
+                .agg(differ)
+                .groupBy(ofKey)
+                .agg(matters.as(DIFFER))
+                .where(DIFFER)
                 .count();
     }
 }

@@ -96,7 +96,9 @@ final class PlainBatch implements SourceBatch {
                 ? decoded
                 : workspace.cache().keep(withOrigins(decoded, workspace), table.layout(), List.of());
         KeyRules rules = workspace.sink().keyRules(rows.layout());
-        if (workspace.stored().getsOnlyNewKeys() && rules.deleteMarker() == null) {
+        // The rank of a row that deletes its key must be remembered.
+        boolean needsFold = rules.deleteMarker() != null || (!rules.ordering().isEmpty() && rows.deletes() > 0);
+        if (workspace.stored().getsOnlyNewKeys() && !needsFold) {
             return rows;
         }
         // A rank counts however old its row is.
