@@ -8,6 +8,8 @@ import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code audit --source} compares a mirror with its source. The live trial does so with a real database. */
 class SourceAuditIT {
@@ -62,6 +64,25 @@ class SourceAuditIT {
         source("(1, string(NULL))");
         lake.run("audit", "--source").exits(0, "cleared 1 doubts");
         lake.run("status", "--strict").succeeds();
+    }
+
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(strings = {"ingest.op=upsert", "ingest.op=history", "ingest.deletes=soft"})
+    void ofTheSourcesRowsOfAKeyTheHighestRankedCounts(String mode) {
+        // Each key has ten rows, and the last row of key 0 deletes it.
+        String versions =
+                "SELECT id % 10 AS id, id AS rank, md5(string(id)) AS v, id = 90 AS _hoodie_is_deleted FROM range(100)";
+        lake.table("t", "ingest.format=iceberg", "ingest.key=id", "ingest.source.ordering.field=rank", mode)
+                .common(Exports.parquet(lake, versions, 2))
+                .run()
+                .succeeds();
+        assertThat(results(lake.run("audit", "--source", "--json").succeeds())).containsOnly("ok");
+
+        Exports.parquet(lake, versions + " UNION ALL SELECT 1, 100, 'untold', false", 2);
+
+        assertThat(lake.run("audit", "--source").fails().out().lines().filter(line -> line.contains(": id=")))
+                .containsExactly(lake.name("t") + ": changed: id=1 differs from the source in rank, v");
     }
 
     @Test

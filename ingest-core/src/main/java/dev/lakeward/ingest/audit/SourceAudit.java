@@ -135,14 +135,9 @@ public final class SourceAudit {
 
     /** A row for each key, with the source's {@code cells}, the {@code stored} ones, and the {@code kind} of their difference. */
     private Dataset<Row> byKey(KeyedCells cells, Rows due) {
-        Dataset<Row> current = table.sink().readRows();
-        for (String ended : List.of(VersionColumns.VALID_TO, VersionColumns.DELETED_AT)) {
-            if (VersionColumns.areIn(current.schema()) && Names.indexOf(current.schema(), ended) >= 0) {
-                current = current.where(Datasets.column(ended).isNull());
-            }
-        }
+        Dataset<Row> current = CurrentRows.notEnded(table.sink().readRows());
         StructType columns = due.layout().columns();
-        return cells.of(spark, due.rdd(), columns)
+        return cells.of(spark, Datasets.rows(currentAmong(due)), columns)
                 .withColumn("isStored", functions.lit(false))
                 .union(cells.of(spark, TableAudit.inColumns(current, columns, config), columns)
                         .withColumn("isStored", functions.lit(true)))
@@ -154,6 +149,15 @@ public final class SourceAudit {
                         functions.expr("count_if(isStored) AS copies"),
                         functions.expr("max(mayBeGone) AS mayBeGone"))
                 .withColumn("kind", functions.expr(KIND));
+    }
+
+    /** An ordering field lets the source have several rows of a key. */
+    private Dataset<Row> currentAmong(Rows due) {
+        boolean areMerged = config.decode().isDebezium()
+                || VersionColumns.areIn(due.layout().columns());
+        return areMerged
+                ? CurrentRows.notEnded(due.dataset())
+                : CurrentRows.highestRanked(due, table.sink().keyRules(due.layout()));
     }
 
     private AuditReport report(
