@@ -144,6 +144,28 @@ class FirstLoadIT {
 
     @Test
     @Tag("slow")
+    void aLoadWithUniqueKeysIsWrittenAgainIfARowNeedsMerging() {
+        String query = "SELECT int(id) AS id, if(id = 1, '" + KeyedTopic.TOAST + "', 'loaded') AS v FROM range(3)";
+        lake.table("t", "ingest.source=debezium", "ingest.key=id", "ingest.debezium.unavailable=null")
+                .common(Exports.parquet(lake, query, 2));
+
+        lake.run().succeeds();
+
+        assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("0|loaded", "1|null", "2|loaded");
+    }
+
+    @Test
+    @Tag("slow")
+    void aPartOfALoadedKeyMayBeNull() {
+        lake.table("t", "ingest.key=id,v", source("(1, 'a'), (1, NULL), (2, 'a')"));
+
+        lake.run().exits(0, "parts of its first load, with 3 rows");
+
+        assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|a", "1|null", "2|a");
+    }
+
+    @Test
+    @Tag("slow")
     void aLoadedRowThatIsFilteredOrMarkedAsDeletedIsLeftOut() {
         String query = "SELECT int(id) AS id, id = 1 AS _hoodie_is_deleted FROM range(3)";
         lake.common(Exports.parquet(lake, query, 1), "ingest.key=id")
@@ -151,7 +173,7 @@ class FirstLoadIT {
                 .table("plain", "ingest.filter=id > 0", "ingest.columns.drop=_hoodie_is_deleted")
                 .table("mirror", "ingest.filter=id > 1", "ingest.source=debezium");
 
-        lake.run().succeeds();
+        lake.run().exits(0, lake.name("plain") + ": committed 2 rows, 1 deletes");
 
         assertThat(lake.read("marked", "id")).containsExactlyInAnyOrder("0", "2");
         assertThat(lake.read("plain", "id")).containsExactlyInAnyOrder("1", "2");

@@ -53,4 +53,9 @@ public record Batch(
     boolean isReplay() {
         return !replayed.isEmpty();
     }
+
+    /** Whether it is certain that each row has a key of its own, which no stored row has. */
+    boolean hasOnlyNewKeys() {
+        return loading != null && loading.hasUniqueKeys();
+    }
 }

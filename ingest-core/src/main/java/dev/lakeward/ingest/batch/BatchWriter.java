@@ -102,9 +102,22 @@ public final class BatchWriter {
 
     /** Whether tasks decode records straight into files, so that a batch of any size fits the memory. */
     public boolean mayStream() {
-        return mode.passesRowsOn()
-                && plans.transform().isEmpty()
-                && sink.capabilities().stagesInOnePass();
+        return mode.passesRowsOn() && needsNoStepBeforeSink();
+    }
+
+    private boolean needsNoStepBeforeSink() {
+        return plans.transform().isEmpty() && sink.capabilities().stagesInOnePass();
+    }
+
+    /** A first load whose keys are proved unique has nothing to merge, so it may stream into an upsert table too. */
+    private boolean streams(Batch batch, SourceBatch reading, BatchPlan plan) {
+        if (plan.table() == null) {
+            return false;
+        }
+        if (batch.hasOnlyNewKeys() && mode.passesNewKeysOn()) {
+            return needsNoStepBeforeSink() && !reading.mustFoldNewKeys(plan, plans.storedColumns());
+        }
+        return mayStream();
     }
 
     /** Like {@link Committer#moveTo}, but it also gives a new table its columns if they are known. */
@@ -157,13 +170,13 @@ public final class BatchWriter {
             Batch batch, SourceBatch reading, Write write, CachedRows cache, Runnable beforeCommit) {
         BatchPlan plan =
                 batch.loading() == null ? plans.current() : batch.loading().withoutPurged(plans.current());
-        if (batch.loading() != null && batch.loading().hasUniqueKeys()) {
+        if (batch.hasOnlyNewKeys()) {
             write.expectOnlyNewKeys();
         }
         TableLayout layout = plan.decoded().layout();
         // On the fast path each task decodes its records straight into the sink's files, with nothing cached in
         // between.
-        boolean streams = mayStream() && plan.table() != null;
+        boolean streams = streams(batch, reading, plan);
         DecodeSpec spec = DecodeSpec.of(
                 plans.schemas(),
                 plan,
@@ -183,6 +196,10 @@ public final class BatchWriter {
         if (!stands(batch, report) || !reading.accept(report.ofSource())) {
             return Optional.empty();
         }
+        // The reports may have shown rows that need a fold after all.
+        if (streams && !streams(batch, reading, plan)) {
+            return Optional.empty();
+        }
         if (!batch.isReplay()) {
             // A home table gets the unreadable records of a whole topic, and may get no others.
             long records = config.isHomeTable()
@@ -194,7 +211,7 @@ public final class BatchWriter {
         Staged staged = new Staged(
                 streams ? layout.columns() : plans.storedColumns(),
                 streams ? report.counts().rows() : 0,
-                0,
+                streams ? report.counts().deletes() : 0,
                 0,
                 Set.of());
         if (!streams

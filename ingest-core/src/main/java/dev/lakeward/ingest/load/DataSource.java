@@ -52,13 +52,12 @@ record DataSource(LifeConfig.Initial initial, SparkSession spark) {
     Map<String, String> split(List<String> key) {
         int cores = SparkCores.of(spark);
         if (!initial.isDatabase()) {
-            // The rows of a table with a key are shuffled and kept, so they come in smaller batches.
-            // Other parts are large, since each makes a file in every partition, and small files must be merged.
+            // Parts are large, since each makes a file in every partition, and small files must be merged.
             return Map.of(
                     "spark.sql.files.minPartitionNum",
-                    Integer.toString(key.isEmpty() ? cores : PARTS_FOR_A_CORE * cores),
+                    Integer.toString(cores),
                     "spark.sql.files.maxPartitionBytes",
-                    key.isEmpty() ? "128m" : "32m");
+                    "128m");
         }
         if (key.isEmpty() || initial.options().containsKey("partitionColumn")) {
             return Map.of();

@@ -11,6 +11,11 @@ record Upsert() implements WriteMode {
     }
 
     @Override
+    public boolean passesNewKeysOn() {
+        return true;
+    }
+
+    @Override
     public Applied apply(Changes changes, StoredRows stored, CachedRows cache) {
         return new Applied(changes.latestOfEachKey());
     }

@@ -52,6 +52,11 @@ public interface WriteMode {
         return proof() == Proof.EACH_ROW;
     }
 
+    /** Whether the table gets a row as it comes if no other row has its key. */
+    default boolean passesNewKeysOn() {
+        return false;
+    }
+
     /** The columns that the mode fills itself. */
     default StructType ownColumns() {
         return new StructType();

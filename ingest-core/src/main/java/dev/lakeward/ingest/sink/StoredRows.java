@@ -38,11 +38,6 @@ public interface StoredRows {
         return currentValuesWithKeysOf(changes, key, List.of());
     }
 
-    /** Whether it is certain that each change has a key of its own, which no stored row has. Then there is nothing to merge. */
-    default boolean getsOnlyNewKeys() {
-        return false;
-    }
-
     /** Only the rows that meet the condition. */
     default StoredRows where(Column condition) {
         StoredRows all = this;

@@ -59,7 +59,10 @@ public interface Write extends StoredRows, AutoCloseable {
         return Optional.empty();
     }
 
-    /** Promises what {@link #getsOnlyNewKeys} says, so that the sink need not search for stored rows. A call of {@link #currentRows} takes it back. */
+    /**
+     * Promises that each row has a key of its own, which no stored row has, so that the sink need not search for stored rows. A call
+     * of {@link #currentRows} takes it back.
+     */
     default void expectOnlyNewKeys() {}
 
     /**

@@ -30,6 +30,14 @@ public interface SourceBatch {
         return false;
     }
 
+    /**
+     * Whether rows need {@link Changes#latestOfEachKey} even if each has a key of its own that the table lacks. It may be asked before
+     * the first pass too, and the tasks' reports may then change the answer.
+     */
+    default boolean mustFoldNewKeys(BatchPlan plan, StructType stored) {
+        return true;
+    }
+
     Changes changes(Rows decoded, Workspace workspace);
 
     /** The rows by which an audit proves the table. Each has its origin, if that can be told. */

@@ -73,7 +73,7 @@ class BatchTriggerTest {
     private static CommitResult batch(long records, long bytes) {
         return new CommitResult(
                 Position.of("t", null, Map.of()),
-                new RecordCounts(records, bytes, records, 0, 0, 0, 0, 0),
+                new RecordCounts(records, bytes, records, 0, 0, 0, 0, 0, 0),
                 records,
                 new Write.Written(1, bytes),
                 Optional.empty());

@@ -48,6 +48,7 @@ public final class DecodeTask implements Iterator<InternalRow> {
     private long records;
     private long bytes;
     private long rows;
+    private long deletes;
     private long nulls;
     private long bad;
     private long filtered;
@@ -82,15 +83,17 @@ public final class DecodeTask implements Iterator<InternalRow> {
         if (!hasNext()) {
             throw new NoSuchElementException();
         }
+        Object[] row = ready.remove();
         rows++;
-        return new GenericInternalRow(ready.remove());
+        deletes += layout.removesKey(row) ? 1 : 0;
+        return new GenericInternalRow(row);
     }
 
     private void report() {
         reported = true;
         List<String> letterFiles = letters == null ? List.of() : List.of(letters.finish());
         TaskReport report = new TaskReport(
-                new RecordCounts(records, bytes, rows, nulls, bad, filtered, tombstones, rescued),
+                new RecordCounts(records, bytes, rows, deletes, nulls, bad, filtered, tombstones, rescued),
                 unknown.values(),
                 letterFiles,
                 firstError,

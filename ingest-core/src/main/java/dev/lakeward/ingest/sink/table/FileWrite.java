@@ -75,11 +75,6 @@ public abstract class FileWrite implements Write {
     }
 
     @Override
-    public final boolean getsOnlyNewKeys() {
-        return getsOnlyNewKeys;
-    }
-
-    @Override
     public final Optional<Dataset<Row>> currentRows() {
         // Whoever reads all the rows may stage them again.
         getsOnlyNewKeys = false;

@@ -57,6 +57,12 @@ final class ChangeBatch implements SourceBatch {
     }
 
     @Override
+    public boolean mustFoldNewKeys(BatchPlan plan, StructType stored) {
+        return report.hints().needsStoredRows()
+                || new SourceChanges(plan, stored, position.changes(), report).changesStoredRows();
+    }
+
+    @Override
     public Changes changes(Rows decoded, Workspace workspace) {
         return new Changes() {
             @Override

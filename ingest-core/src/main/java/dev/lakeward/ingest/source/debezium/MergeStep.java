@@ -71,9 +71,6 @@ final class MergeStep {
 
     Rows apply(Rows decoded, ChangeReport report) {
         SourceChanges source = new SourceChanges(plan, workspace.storedColumns(), position.changes(), report);
-        if (workspace.stored().getsOnlyNewKeys() && !report.hints().needsStoredRows() && !source.changesStoredRows()) {
-            return decoded;
-        }
         SourceEvents events = source.events(workspace.behind());
         List<String> kafkaKey = kafkaKeyOf(report);
         TableLayout layout = plan.requireTable().layout();

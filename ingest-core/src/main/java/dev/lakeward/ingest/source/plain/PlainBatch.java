@@ -5,6 +5,7 @@ import dev.lakeward.ingest.order.Stamp;
 import dev.lakeward.ingest.plan.BatchPlan;
 import dev.lakeward.ingest.plan.RowProjector;
 import dev.lakeward.ingest.position.Position;
+import dev.lakeward.ingest.schema.Names;
 import dev.lakeward.ingest.sink.KeyRules;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.source.KeyReport;
@@ -45,6 +46,13 @@ final class PlainBatch implements SourceBatch {
             position = position.withFacts(position.facts().withOtherKafkaKeys());
         }
         return !keys.sawOtherKafkaKey();
+    }
+
+    @Override
+    public boolean mustFoldNewKeys(BatchPlan plan, StructType stored) {
+        // The rank of a row that deletes its key must be remembered, and a row that a filter leaves out is such a row.
+        return Names.indexOf(plan.decoded().layout().columns(), KeyRules.HUDI_MARKER) >= 0
+                || (!ordering.isEmpty() && !plan.config().rules().filters().isEmpty());
     }
 
     @Override
@@ -96,11 +104,6 @@ final class PlainBatch implements SourceBatch {
                 ? decoded
                 : workspace.cache().keep(withOrigins(decoded, workspace), table.layout(), List.of());
         KeyRules rules = workspace.sink().keyRules(rows.layout());
-        // The rank of a row that deletes its key must be remembered.
-        boolean needsFold = rules.deleteMarker() != null || (!rules.ordering().isEmpty() && rows.deletes() > 0);
-        if (workspace.stored().getsOnlyNewKeys() && !needsFold) {
-            return rows;
-        }
         // A rank counts however old its row is.
         long earliest = rules.ordering().isEmpty() ? keys.earliest() : Long.MIN_VALUE;
         return workspace

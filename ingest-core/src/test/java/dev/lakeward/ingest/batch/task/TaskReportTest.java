@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class TaskReportTest {
     private static final TaskReport FIVE_RECORDS = new TaskReport(
-            new RecordCounts(5, 50, 5, 0, 0, 0, 0, 0), List.of(), List.of(), null, List.of(), Map.of(), Map.of());
+            new RecordCounts(5, 50, 5, 0, 0, 0, 0, 0, 0), List.of(), List.of(), null, List.of(), Map.of(), Map.of());
 
     @Test
     void aTaskThatRanTwiceCountsOnce() {
