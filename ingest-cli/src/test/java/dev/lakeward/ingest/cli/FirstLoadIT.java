@@ -166,6 +166,24 @@ class FirstLoadIT {
 
     @Test
     @Tag("slow")
+    void aLoadThatResumesChecksItsKeysAgain() {
+        lake.common(
+                        "ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"),
+                        "ingest.single.writer=true",
+                        "ingest.format=delta",
+                        "ingest.sync=false",
+                        Exports.parquet(lake, "SELECT id % 999 AS id, id AS rank FROM range(1000)", 130))
+                .table("t", "ingest.key=id", "ingest.source.ordering.field=rank");
+        FaultyFileSystem.dieAt((change, path) -> path.getName().startsWith("lakeward-3-"));
+        lake.run().fails();
+        FaultyFileSystem.mend();
+        assertThat(lake.read("t", "id")).isNotEmpty().hasSizeLessThan(999);
+
+        lake.table("t", "ingest.key=id").run().fails("different rows under 1 values");
+    }
+
+    @Test
+    @Tag("slow")
     void aLoadedRowThatIsFilteredOrMarkedAsDeletedIsLeftOut() {
         String query = "SELECT int(id) AS id, id = 1 AS _hoodie_is_deleted FROM range(3)";
         lake.common(Exports.parquet(lake, query, 1), "ingest.key=id")

@@ -40,18 +40,18 @@ final class FirstLoad {
             throw Failure.missing(
                     "its first load needs the table's key, and the topic has no record yet whose Kafka key could tell it; set ingest.key");
         }
-        boolean isNew = load.loadedParts() == 0;
-        DistinctKeys keys = rows.distinctKeys();
-        boolean areUnique = (isNew || initial.readsFiles()) && keys.areUniqueInSource();
-        if (isNew && !areUnique) {
-            keys.requireSameRowsUnderEach(table.sink());
-        }
-        this.hasUniqueKeys = areUnique && initial.readsFiles();
         if (load.loadedParts() > 0
                 && (rows.parts() != load.parts() || checksumUpTo(load.loadedParts()) != load.checksum())) {
             throw Failure.fault(
                     "the source of its first load has changed since the load began, so going on could repeat or miss rows; run reload, which begins afresh");
         }
+        // A load that resumes is checked again, since its settings or its later parts may have changed.
+        DistinctKeys keys = rows.distinctKeys();
+        boolean areUnique = keys.areUniqueInSource();
+        if (!areUnique) {
+            keys.requireSameRowsUnderEach(table.sink());
+        }
+        this.hasUniqueKeys = areUnique && initial.readsFiles();
     }
 
     /** The position of a new table that has a first load. The offsets are noted before any row is read. */
