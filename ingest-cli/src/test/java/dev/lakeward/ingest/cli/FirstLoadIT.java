@@ -189,13 +189,18 @@ class FirstLoadIT {
         lake.common(Exports.parquet(lake, query, 1), "ingest.key=id")
                 .table("marked")
                 .table("plain", "ingest.filter=id > 0", "ingest.columns.drop=_hoodie_is_deleted")
-                .table("mirror", "ingest.filter=id > 1", "ingest.source=debezium");
+                .table("mirror", "ingest.filter=id > 1", "ingest.source=debezium")
+                .table("whole", "ingest.source=debezium");
 
         lake.run().exits(0, lake.name("plain") + ": committed 2 rows, 1 deletes");
 
         assertThat(lake.read("marked", "id")).containsExactlyInAnyOrder("0", "2");
         assertThat(lake.read("plain", "id")).containsExactlyInAnyOrder("1", "2");
         assertThat(lake.read("mirror", "id")).containsExactly("2");
+        // Only a load that merges its rows remembers their keys.
+        assertThat(lake.path("marked").resolve("_ingest/keys")).exists();
+        assertThat(lake.path("plain").resolve("_ingest/keys")).doesNotExist();
+        assertThat(lake.path("whole").resolve("_ingest/keys")).doesNotExist();
     }
 
     @ParameterizedTest

@@ -18,8 +18,8 @@ public interface Sink extends Rewindable, Alterable, Auditable, AutoCloseable {
     /**
      * What a sink can do. The pipeline asks this, and never which format a sink has.
      *
-     * @param stagesInOnePass whether {@link Write#stage} computes the rows exactly once before it returns. Records then
-     *     stream from Kafka into its files. For other sinks the pipeline computes and caches the rows first.
+     * @param stagesInOnePass whether {@link Write#stage} needs no cache of rows that replace none, and computes them before it
+     *     returns. Such records then stream into its files. For other sinks the pipeline computes and caches the rows first.
      * @param createsEmptyTables whether a new table should be given its columns while its topic has nothing to read
      * @param ranksByLogPosition whether the table itself drops a Debezium change whose log position is below its row's
      */

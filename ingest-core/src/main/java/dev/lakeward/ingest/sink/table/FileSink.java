@@ -39,9 +39,7 @@ public abstract class FileSink implements Sink {
     @Override
     public final Capabilities capabilities() {
         return new Capabilities(
-                /* stagesInOnePass= */ !config.target().write().replacesRows(),
-                /* createsEmptyTables= */ true,
-                /* ranksByLogPosition= */ false);
+                /* stagesInOnePass= */ true, /* createsEmptyTables= */ true, /* ranksByLogPosition= */ false);
     }
 
     @Override

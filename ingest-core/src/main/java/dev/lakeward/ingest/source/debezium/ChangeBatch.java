@@ -58,7 +58,9 @@ final class ChangeBatch implements SourceBatch {
 
     @Override
     public boolean mustFoldNewKeys(BatchPlan plan, StructType stored) {
-        return report.hints().needsStoredRows()
+        // A row that a filter leaves out needs the fold, and to learn that from the reports would cost a pass.
+        return !plan.config().rules().filters().isEmpty()
+                || report.hints().needsStoredRows()
                 || new SourceChanges(plan, stored, position.changes(), report).changesStoredRows();
     }
 
