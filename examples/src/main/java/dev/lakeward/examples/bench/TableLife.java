@@ -79,7 +79,20 @@ record TableLife(Rig rig) {
                 throw new IllegalStateException(left + " rows are right, and these files were replaced: " + gone);
             }
             auditAndExpire(export, rows);
+            loadUnorderedKeys(export, rows);
         }
+    }
+
+    /** A computed key has no proof that it is unique, so each batch searches the table, and no file's bounds help. */
+    private void loadUnorderedKeys(Path export, int rows) {
+        Path folder = configure(
+                export,
+                "iceberg",
+                "ingest.key=code",
+                "ingest.columns.set=code:md5(string(id))",
+                "ingest.tombstones=skip");
+        time(folder, rows, "run with a computed key");
+        checked(folder, "iceberg", export, 0);
     }
 
     /** A table with a key is held against its files, and then loses the older half of its days. */

@@ -172,6 +172,8 @@ public final class BatchWriter {
                 batch.loading() == null ? plans.current() : batch.loading().withoutPurged(plans.current());
         if (batch.hasOnlyNewKeys()) {
             write.expectOnlyNewKeys();
+        } else if (batch.loading() != null) {
+            write.expectManyKeys();
         }
         TableLayout layout = plan.decoded().layout();
         // On the fast path each task decodes its records straight into the sink's files, with nothing cached in

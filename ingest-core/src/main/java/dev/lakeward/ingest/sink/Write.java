@@ -65,6 +65,9 @@ public interface Write extends StoredRows, AutoCloseable {
      */
     default void expectOnlyNewKeys() {}
 
+    /** Tells that the batch may have any number of keys, and is a large share of the table, so that a join finds their rows best. */
+    default void expectManyKeys() {}
+
     /**
      * Takes the batch's rows, of which nothing becomes visible yet. With {@link Sink.Capabilities#stagesInOnePass} it
      * computes them before it returns. An upsert table gets one row for each key, unless its {@link KeyRules} ask for all.

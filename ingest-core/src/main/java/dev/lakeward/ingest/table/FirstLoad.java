@@ -20,6 +20,9 @@ import java.util.Optional;
 
 /** Cuts a table's first load into batches. Each commit stores how many parts are in, so a load resumes where it was cut off. */
 final class FirstLoad {
+    /** Batches that must search the table grow with it, so that all their searches together take linear time. */
+    private static final int LOADED_PARTS_FOR_EACH_NEW = 4;
+
     private final OpenTable table;
     private final TableConfig config;
     private final LoadedRows rows;
@@ -77,10 +80,12 @@ final class FirstLoad {
                         + ",0:<offset>,..." + otherWay);
     }
 
-    /** The next batch, of at most so many parts. */
-    Batch next(Position position, int mostParts) {
+    /** The next batch, which has a part for each of these cores, or more if it must search a large table. */
+    Batch next(Position position, int cores) {
         Life.Load before = requireNonNull(position.life().load());
-        int until = Math.min(rows.parts(), before.loadedParts() + mostParts);
+        boolean searches = config.target().write().looksUpKeys() && !hasUniqueKeys;
+        int count = Math.max(cores, searches ? before.loadedParts() / LOADED_PARTS_FOR_EACH_NEW : 0);
+        int until = Math.min(rows.parts(), before.loadedParts() + count);
         LoadedRows.Parts parts = rows.read(before.loadedParts(), until);
         return new Batch(
                 parts.records().records(),

@@ -11,6 +11,7 @@ import dev.lakeward.ingest.sink.RowFiles;
 import dev.lakeward.ingest.sink.Rows;
 import dev.lakeward.ingest.sink.StoredRows;
 import dev.lakeward.ingest.sink.TableLayout;
+import dev.lakeward.ingest.sink.Write;
 import dev.lakeward.ingest.sink.table.task.Tasks;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -44,21 +45,28 @@ public final class FileRows {
     private final SparkSession spark;
     private final FileTable table;
     private final KeyIndex index;
+    private final boolean getsManyKeys;
 
     public FileRows(SparkSession spark, FileTable table) {
-        this(spark, table, table.files(table.key()));
+        this(spark, table, /* getsManyKeys= */ false);
     }
 
-    private FileRows(SparkSession spark, FileTable table, List<RowFiles.FileRef> files) {
+    /** @param getsManyKeys as {@link Write#expectManyKeys} says */
+    FileRows(SparkSession spark, FileTable table, boolean getsManyKeys) {
+        this(spark, table, table.files(table.key()), getsManyKeys);
+    }
+
+    private FileRows(SparkSession spark, FileTable table, List<RowFiles.FileRef> files, boolean getsManyKeys) {
+        this.getsManyKeys = getsManyKeys;
         this.spark = spark;
         this.table = table;
         this.index = new KeyIndex(spark, files);
     }
 
     /** The rows of the files that may have this time or a later one in a timestamp column. */
-    static FileRows since(SparkSession spark, FileTable table, String column, long micros) {
+    static FileRows since(SparkSession spark, FileTable table, String column, long micros, boolean getsManyKeys) {
         if (Names.indexOf(table.columns(), column) < 0) {
-            return new FileRows(spark, table);
+            return new FileRows(spark, table, getsManyKeys);
         }
         return new FileRows(
                 spark,
@@ -67,7 +75,8 @@ public final class FileRows {
                         .filter(file -> table.bounds(file, column)
                                 .map(bounds -> bounds.mayHaveNulls() || (Long) bounds.upper() >= micros)
                                 .orElse(true))
-                        .toList());
+                        .toList(),
+                getsManyKeys);
     }
 
     public Dataset<Row> all() {
@@ -85,7 +94,7 @@ public final class FileRows {
         if (!hasStoredTypes(keys.schema())) {
             return all(columns);
         }
-        Collection<FoundRows> found = index.find(
+        Collection<FoundRows> found = find(
                 KeySearch.of(table, keys.schema()),
                 Datasets.rows(keys),
                 IntStream.range(0, key.size()).toArray());
@@ -123,10 +132,17 @@ public final class FileRows {
 
     /** Where the rows are that these replace or delete. The evolved table has their columns. */
     Collection<FoundRows> placesOf(Rows rows, List<String> key, FileTable evolved) {
-        return index.find(
+        return find(
                 KeySearch.of(evolved, typesOf(rows, key)),
                 rows.rdd(),
                 rows.layout().places(key));
+    }
+
+    private Collection<FoundRows> find(KeySearch search, JavaRDD<InternalRow> rows, int[] places) {
+        if (getsManyKeys) {
+            return new ShuffledSearch(spark, search.table(), search.key()).find(index.files(), rows, places);
+        }
+        return index.find(search, rows, places);
     }
 
     private Dataset<Row> all(StructType columns) {

@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -32,8 +33,14 @@ record FileScanner(SparkSession spark, FileTable table, StructType columns) {
     @FunctionalInterface
     interface RowTest extends Predicate<InternalRow>, Serializable {}
 
+    /** Tells what becomes of each of a file's rows, given with its position. */
+    @FunctionalInterface
+    interface RowMapper extends Serializable {
+        BiFunction<InternalRow, Long, InternalRow> open(FileRef file, long liveRows);
+    }
+
     JavaRDD<InternalRow> rowsAt(Collection<FoundRows> found) {
-        return read(shares(spark, found, FoundRows::file), /* areFoundOnes= */ true);
+        return read(shares(spark, found, FoundRows::file), /* areFoundOnes= */ true, null);
     }
 
     JavaRDD<InternalRow> liveRows(Collection<FileRef> files) {
@@ -41,9 +48,16 @@ record FileScanner(SparkSession spark, FileTable table, StructType columns) {
                 shares(spark, files.stream().map(FoundRows::noneOf).toList(), FoundRows::file));
     }
 
+    JavaRDD<InternalRow> mapLiveRows(Collection<FileRef> files, RowMapper mapper) {
+        return read(
+                shares(spark, files.stream().map(FoundRows::noneOf).toList(), FoundRows::file),
+                /* areFoundOnes= */ false,
+                mapper);
+    }
+
     /** The other live rows of the files, in one task for each share. */
     JavaRDD<InternalRow> liveRowsBeside(List<List<FoundRows>> shares) {
-        return read(shares, /* areFoundOnes= */ false);
+        return read(shares, /* areFoundOnes= */ false, null);
     }
 
     /** Where the live rows are that pass the test. */
@@ -74,10 +88,10 @@ record FileScanner(SparkSession spark, FileTable table, StructType columns) {
         return Tasks.shares(items, weight, Math.max(FEWEST_ROWS_FOR_A_TASK, even));
     }
 
-    private JavaRDD<InternalRow> read(List<List<FoundRows>> shares, boolean areFoundOnes) {
+    private JavaRDD<InternalRow> read(List<List<FoundRows>> shares, boolean areFoundOnes, @Nullable RowMapper mapper) {
         FileTable shared = table;
         StructType wanted = columns;
-        return Tasks.over(spark, shares, share -> new Share(shared, wanted, share, areFoundOnes));
+        return Tasks.over(spark, shares, share -> new Share(shared, wanted, share, areFoundOnes, mapper));
     }
 
     /** Reads a task's files one after another. */
@@ -86,14 +100,21 @@ record FileScanner(SparkSession spark, FileTable table, StructType columns) {
         private final StructType columns;
         private final List<FoundRows> files;
         private final boolean areFoundOnes;
+        private final @Nullable RowMapper mapper;
         private Stream<InternalRow> open = Stream.empty();
         private long position;
 
-        Share(FileTable table, StructType columns, List<FoundRows> files, boolean areFoundOnes) {
+        Share(
+                FileTable table,
+                StructType columns,
+                List<FoundRows> files,
+                boolean areFoundOnes,
+                @Nullable RowMapper mapper) {
             this.table = table;
             this.columns = columns;
             this.files = files;
             this.areFoundOnes = areFoundOnes;
+            this.mapper = mapper;
             TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> open.close());
         }
 
@@ -109,7 +130,14 @@ record FileScanner(SparkSession spark, FileTable table, StructType columns) {
             marked.or(found.positions());
             open = table.read(found.file(), columns);
             position = 0;
-            return IteratorUtils.filteredIterator(open.iterator(), row -> marked.contains(position++) == areFoundOnes);
+            Iterator<InternalRow> rows =
+                    IteratorUtils.filteredIterator(open.iterator(), row -> marked.contains(position++) == areFoundOnes);
+            if (mapper == null) {
+                return rows;
+            }
+            BiFunction<InternalRow, Long, InternalRow> map =
+                    mapper.open(found.file(), found.file().rows() - marked.getLongCardinality());
+            return IteratorUtils.transformedIterator(rows, row -> map.apply(row, position - 1));
         }
     }
 }

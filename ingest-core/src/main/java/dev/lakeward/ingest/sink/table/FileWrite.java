@@ -42,6 +42,7 @@ public abstract class FileWrite implements Write {
 
     private boolean mayBeCommitted;
     private boolean getsOnlyNewKeys;
+    private boolean getsManyKeys;
 
     /** @param position the table's, which this write follows */
     protected FileWrite(
@@ -75,6 +76,11 @@ public abstract class FileWrite implements Write {
     }
 
     @Override
+    public final void expectManyKeys() {
+        getsManyKeys = true;
+    }
+
+    @Override
     public final Optional<Dataset<Row>> currentRows() {
         // Whoever reads all the rows may stage them again.
         getsOnlyNewKeys = false;
@@ -95,8 +101,8 @@ public abstract class FileWrite implements Write {
     @Override
     public final Optional<Dataset<Row>> currentKeysSince(
             Dataset<Row> changed, List<String> key, String timeColumn, long micros) {
-        return blaming(() -> stored().map(table ->
-                FileRows.since(spark.get(), table, timeColumn, micros).withKeysOf(changed, key, List.of())));
+        return blaming(() -> stored().map(table -> FileRows.since(spark.get(), table, timeColumn, micros, getsManyKeys)
+                .withKeysOf(changed, key, List.of())));
     }
 
     @Override
@@ -181,8 +187,8 @@ public abstract class FileWrite implements Write {
     private <T> Optional<T> reading(Function<FileRows, T> step) {
         return blaming(() -> {
             if (storedRows == null) {
-                storedRows =
-                        stored().map(table -> new FileRows(spark.get(), table)).orElse(null);
+                storedRows = stored().map(table -> new FileRows(spark.get(), table, getsManyKeys))
+                        .orElse(null);
             }
             return Optional.ofNullable(storedRows).map(step);
         });
