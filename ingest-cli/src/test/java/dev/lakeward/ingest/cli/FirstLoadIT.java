@@ -375,6 +375,16 @@ class FirstLoadIT {
 
     @Test
     @Tag("slow")
+    void rowsOfOneKeyMayDifferIfAllAreLeftOut() {
+        lake.table("t", "ingest.key=id", "ingest.filter=id > 1", ranked("(1, 'a', 2), (1, 'b', 2), (2, 'c', 1)"));
+
+        lake.run().succeeds();
+
+        assertThat(lake.read("t", "id, v")).containsExactly("2|c");
+    }
+
+    @Test
+    @Tag("slow")
     void rowsOfOneRankMayDifferIfAnotherOutranksThem() {
         lake.table("t", "ingest.key=id", ranked("(1, 'a', 1), (1, 'c', 2), (1, 'b', 1), (2, 'd', 1), (2, 'd', 1)"));
 

@@ -147,9 +147,9 @@ public final class DistinctKeys {
         List<String> values = Arrays.stream(columns.fieldNames())
                 .filter(name -> Names.indexOf(ofKafka, name) < 0 && !ChangeColumns.ALL.contains(name))
                 .toList();
-        // Spark cannot hash maps.
-        Column content = functions.xxhash64(
-                functions.to_json(functions.struct(Datasets.columns(values)), EXACT_TIMES), RowLayout.removesKey());
+        // Spark cannot hash maps. Rows that only remove their key do the same, whatever their values.
+        Column text = functions.to_json(functions.struct(Datasets.columns(values)), EXACT_TIMES);
+        Column content = functions.xxhash64(functions.when(functions.not(RowLayout.removesKey()), text));
         Column[] ofKey = Datasets.columns(List.of(rows.layout().select(key).fieldNames()));
         Column differ = functions.min(content).notEqual(functions.max(content)).as(DIFFER);
         if (ordering().isEmpty()) {
