@@ -385,6 +385,19 @@ class FirstLoadIT {
 
     @Test
     @Tag("slow")
+    void aKeyThatATombstoneCannotGiveIsRefusedWithItsRemedy() {
+        lake.common("ingest.key=code", "ingest.columns.set=code:concat(v, id)", source("(1, 'a')"))
+                .table("t")
+                .run()
+                .fails("computes the key column code from", "ingest.tombstones=skip");
+
+        lake.table("t", "ingest.tombstones=skip").run().succeeds();
+
+        assertThat(lake.read("t", "code")).containsExactly("a1");
+    }
+
+    @Test
+    @Tag("slow")
     void rowsOfOneRankMayDifferIfAnotherOutranksThem() {
         lake.table("t", "ingest.key=id", ranked("(1, 'a', 1), (1, 'c', 2), (1, 'b', 1), (2, 'd', 1), (2, 'd', 1)"));
 

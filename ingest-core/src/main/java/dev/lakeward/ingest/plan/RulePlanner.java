@@ -68,6 +68,9 @@ final class RulePlanner {
         if (versions.isEmpty()) {
             // With no schema only tombstones can come, which have nothing but a key.
             sql.keySet().removeIf(name -> !deletesByKey() || !isAmong(name, key));
+            if (others.stream().allMatch(StructType::isEmpty)) {
+                requireKeyFromKey(sql, key);
+            }
         }
         sql.keySet()
                 .removeIf(name ->
@@ -161,12 +164,27 @@ final class RulePlanner {
             for (int place : isAmong(column, key) ? set.inputsOf(i) : List.<Integer>of()) {
                 String input = set.inputs().fields()[place].name();
                 if (!isAmong(input, key)) {
-                    throw Failure.fault("ingest.columns.set computes the key column " + column + " from " + input
-                            + ", which a delete need not carry; compute it from the key alone"
-                            + (source.identifiesRowsByKafkaKey() ? "" : ", or set ingest.tombstones=skip"));
+                    throw keyNeeds(column, input);
                 }
             }
         }
+    }
+
+    /** While no field is known, only the text of the SQL tells what it reads. */
+    private void requireKeyFromKey(Map<String, String> sqlOfKey, List<String> key) {
+        sqlOfKey.forEach((column, sql) -> {
+            for (String input : SqlText.columnsOf(sql)) {
+                if (!isAmong(rules.columns().columnOf(Names.column(input)), key)) {
+                    throw keyNeeds(column, input);
+                }
+            }
+        });
+    }
+
+    private Failure keyNeeds(String column, String input) {
+        return Failure.fault("ingest.columns.set computes the key column " + column + " from " + input
+                + ", which a delete need not carry; compute it from the key alone"
+                + (source.identifiesRowsByKafkaKey() ? "" : ", or set ingest.tombstones=skip"));
     }
 
     private boolean deletesByKey() {
