@@ -47,6 +47,12 @@ public record KeyGroups(
     private static final String HIGH = "_lakeward_high";
     private static final String LOW = "_lakeward_low";
 
+    /** So few tasks may each read all of the memory. */
+    private static final int MOST_TASKS_WITHOUT_SLICES = 2;
+
+    /** Each task gets about 64 slices, so that their shares are even. */
+    private static final int BITS_OF_SLICES_FOR_A_TASK = 6;
+
     /** Turns the rows of one key into others. One per task. */
     @FunctionalInterface
     public interface Fold {
@@ -99,14 +105,17 @@ public record KeyGroups(
         Dataset<Row> keyed =
                 keys.select(struct(keys.schema(), List.of(keys.columns())).as(KEY));
         StructType types = (StructType) keyed.schema().apply(KEY).dataType();
-        return keyed.select(hash(types, 1), hash(types, 2)).collectAsList().stream()
+        return keyed
+                .select(hash(functions.col(KEY), types, 1), hash(functions.col(KEY), types, 2))
+                .collectAsList()
+                .stream()
                 .map(row -> new KeyHash(row.getLong(0), row.getLong(1)))
                 .collect(toSet());
     }
 
     private Dataset<Row> sorted(Dataset<Row> rows) {
         Column parts = struct(rows.schema(), key);
-        Dataset<Row> together = tasks == 1 ? rows.coalesce(1) : rows.repartition(tasks, parts);
+        Dataset<Row> together = tasks == 1 ? rows.coalesce(1) : rows.repartition(tasks, sharedBy(rows, parts));
         List<Column> cells = new ArrayList<>(List.of(functions.col("*")));
         cells.addAll(extras);
         cells.add(parts.as(KEY));
@@ -115,8 +124,8 @@ public record KeyGroups(
         Column offset = functions.col(RowLayout.OFFSET);
         return keyed.select(
                         functions.col("*"),
-                        hash(types, 1).as(HIGH),
-                        hash(types, 2).as(LOW))
+                        hash(functions.col(KEY), types, 1).as(HIGH),
+                        hash(functions.col(KEY), types, 2).as(LOW))
                 .sortWithinPartitions(
                         functions.col(HIGH),
                         functions.col(LOW),
@@ -126,11 +135,21 @@ public record KeyGroups(
                         offset);
     }
 
+    /** What decides a row's task. A task that has whole slices of the hashes reads only their blocks of the memory. */
+    private Column sharedBy(Dataset<Row> rows, Column parts) {
+        if (memory == null || tasks <= MOST_TASKS_WITHOUT_SLICES) {
+            return parts;
+        }
+        StructType types = (StructType) rows.select(parts).schema().fields()[0].dataType();
+        int bits = Integer.SIZE - Integer.numberOfLeadingZeros(tasks) + BITS_OF_SLICES_FOR_A_TASK;
+        return functions.shiftright(hash(parts, types, 1), Long.SIZE - bits);
+    }
+
     /** A number is hashed as its text, so that a key keeps its hash when its column widens. Spark's hash passes over a NULL. */
-    private static Column hash(StructType parts, int seed) {
+    private static Column hash(Column key, StructType parts, int seed) {
         List<Column> inputs = new ArrayList<>(List.of(functions.lit(seed)));
         for (StructField part : parts.fields()) {
-            Column value = functions.col(KEY).getField(part.name());
+            Column value = key.getField(part.name());
             inputs.add(value.isNull());
             inputs.add(part.dataType() instanceof NumericType ? value.cast(DataTypes.StringType) : value);
         }
