@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeward.testkit.Records;
 import dev.lakeward.testkit.Unchecked;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -152,6 +153,26 @@ class FirstLoadIT {
         lake.run().succeeds();
 
         assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("0|loaded", "1|null", "2|loaded");
+    }
+
+    @Test
+    @Tag("slow")
+    void aLoadForgetsTheKeysThatAnEarlierTableLeftInItsFolder() throws IOException {
+        Schema row = Records.schema("id int", "v string", "rank int");
+        lake.table("old", "ingest.key=id", "ingest.source.ordering.field=rank", "ingest.filter=v != 'gone'")
+                .send("old", row, 7, "gone", 10)
+                .run()
+                .succeeds();
+        FileUtils.copyDirectory(
+                lake.path("old").resolve("_ingest/keys").toFile(),
+                lake.path("t").resolve("_ingest/keys").toFile());
+
+        lake.table("t", "ingest.key=id", ranked("(1, 'loaded', 1)"))
+                .send("t", row, 7, "new", 5)
+                .run()
+                .succeeds();
+
+        assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|loaded", "7|new");
     }
 
     @Test

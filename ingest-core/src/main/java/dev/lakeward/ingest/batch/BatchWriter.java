@@ -172,6 +172,7 @@ public final class BatchWriter {
                 batch.loading() == null ? plans.current() : batch.loading().withoutPurged(plans.current());
         if (batch.hasOnlyNewKeys()) {
             write.expectOnlyNewKeys();
+            keys.forgetAfter(batch.after().accounts().commits());
         } else if (batch.loading() != null) {
             write.expectManyKeys();
         }

@@ -139,6 +139,11 @@ public final class KeyMemory {
         draft.upTo(Long.MAX_VALUE).forEach(file -> storage.move(file.in(draft.folder), file.in(folder)));
     }
 
+    /** Removes what failed commits, or an earlier table in this folder, have left. A batch that asks for no memory must call it. */
+    public void forgetAfter(long commits) {
+        upTo(commits);
+    }
+
     /** Removes what the commits up to this one have remembered. */
     public void forgetUpTo(long commits) {
         upTo(Long.MAX_VALUE).stream()
