@@ -61,7 +61,7 @@ class MergingLoadIT {
         try (Connection database = DriverManager.getConnection(url)) {
             database.createStatement().execute("CREATE VIEW digits(d) AS VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9");
             database.createStatement()
-                    .execute("CREATE VIEW numbers(id) AS SELECT 10 * a.d + b.d FROM digits a, digits b");
+                    .execute("CREATE VIEW numbers(id) AS SELECT 10 * a.d + b.d FROM digits a, digits b WHERE a.d < 8");
         }
         lake.table(
                 "t",
@@ -70,12 +70,18 @@ class MergingLoadIT {
                 "ingest.initial.format=jdbc",
                 "ingest.initial.option.url=" + url,
                 "ingest.initial.option.dbtable=numbers",
-                "ingest.initial.option.numPartitions=40");
+                "ingest.initial.option.partitionColumn=id",
+                "ingest.initial.option.lowerBound=0",
+                "ingest.initial.option.upperBound=80",
+                "ingest.initial.option.numPartitions=40",
+                // Two parts have four of the partitions, and a batch that has grown has more.
+                "ingest.partition.by=id",
+                "ingest.partition.max.new=4");
 
         String log = lake.run().succeeds().log();
 
         assertThat(log).contains(List.of("has 12 of the 40 parts", "has 15 of the 40 parts", "has 40 of the 40 parts"));
         assertThat(StringUtils.countMatches(log, "of the 40 parts")).isLessThan(20);
-        assertThat(lake.read("t", "count(*), count(DISTINCT id), sum(id)")).containsExactly("100|100|4950");
+        assertThat(lake.read("t", "count(*), count(DISTINCT id), sum(id)")).containsExactly("80|80|3160");
     }
 }

@@ -37,6 +37,9 @@ public record Batch(
         /** Whether it is certain that no two rows of the whole load have one key. */
         boolean hasUniqueKeys();
 
+        /** How many times as large as the load's first batch this one is, rounded up. */
+        int growth();
+
         /** How far the load has come, once all the batch's records have been read. */
         Life.Load progress();
     }

@@ -174,7 +174,7 @@ public final class BatchWriter {
             write.expectOnlyNewKeys();
             keys.forgetAfter(batch.after().accounts().commits());
         } else if (batch.loading() != null) {
-            write.expectManyKeys();
+            write.expectManyKeys(batch.loading().growth());
         }
         TableLayout layout = plan.decoded().layout();
         // On the fast path each task decodes its records straight into the sink's files, with nothing cached in

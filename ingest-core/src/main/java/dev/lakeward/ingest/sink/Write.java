@@ -65,8 +65,12 @@ public interface Write extends StoredRows, AutoCloseable {
      */
     default void expectOnlyNewKeys() {}
 
-    /** Tells that the batch may have any number of keys, and is a large share of the table, so that a join finds their rows best. */
-    default void expectManyKeys() {}
+    /**
+     * Tells that the batch may have any number of keys, and is a large share of the table, so that a join finds their rows best.
+     *
+     * @param batches how many usual batches it stands for, each of which may create partitions
+     */
+    default void expectManyKeys(int batches) {}
 
     /**
      * Takes the batch's rows, of which nothing becomes visible yet. With {@link Sink.Capabilities#stagesInOnePass} it

@@ -105,6 +105,11 @@ final class FirstLoad {
                     }
 
                     @Override
+                    public int growth() {
+                        return (count + cores - 1) / cores;
+                    }
+
+                    @Override
                     public Life.Load progress() {
                         LoadedRows.Sum sum = parts.sum().get();
                         return new Life.Load(

@@ -155,7 +155,11 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    /** Commits the next parts of the first load, and leaves so many of Spark's cores to other tables if it can. After the last, the writer must be closed. */
+    /**
+     * Commits the next parts of the first load. After the last, the writer must be closed.
+     *
+     * @param spareCores how many of Spark's cores are left to other tables. The tasks of a batch that has grown take turns with theirs instead.
+     */
     public CommitResult loadNextParts(int spareCores) {
         spark.start();
         CommitResult committed = jobs.run(() -> {

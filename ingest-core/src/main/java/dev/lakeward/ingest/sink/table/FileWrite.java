@@ -43,6 +43,7 @@ public abstract class FileWrite implements Write {
     private boolean mayBeCommitted;
     private boolean getsOnlyNewKeys;
     private boolean getsManyKeys;
+    private int usualBatches = 1;
 
     /** @param position the table's, which this write follows */
     protected FileWrite(
@@ -76,8 +77,9 @@ public abstract class FileWrite implements Write {
     }
 
     @Override
-    public final void expectManyKeys() {
+    public final void expectManyKeys(int batches) {
         getsManyKeys = true;
+        usualBatches = batches;
     }
 
     @Override
@@ -155,7 +157,9 @@ public abstract class FileWrite implements Write {
         if (partitionLimit.isExceededBy(result.partitions().size())) {
             Set<List<String>> created = new HashSet<>(result.partitions());
             stored().ifPresent(table -> table.files(List.of()).forEach(file -> created.remove(file.partition())));
-            partitionLimit.requireFew(output.rules().partitionNames(), created);
+            if (partitionLimit.isExceededBy((created.size() + usualBatches - 1) / usualBatches)) {
+                partitionLimit.requireFew(output.rules().partitionNames(), created);
+            }
         }
         if (!result.isComplete()) {
             partitionLimit.allow(result.partitions().size());
