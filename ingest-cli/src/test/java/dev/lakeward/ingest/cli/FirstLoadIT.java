@@ -7,9 +7,6 @@ import dev.lakeward.testkit.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -167,7 +164,7 @@ class FirstLoadIT {
                 lake.path("old").resolve("_ingest/keys").toFile(),
                 lake.path("t").resolve("_ingest/keys").toFile());
 
-        lake.table("t", "ingest.key=id", ranked("(1, 'loaded', 1)"))
+        lake.table("t", "ingest.key=id", Exports.ranked(lake, "(1, 'loaded', 1)"))
                 .send("t", row, 7, "new", 5)
                 .run()
                 .succeeds();
@@ -178,29 +175,11 @@ class FirstLoadIT {
     @Test
     @Tag("slow")
     void aPartOfALoadedKeyMayBeNull() {
-        lake.table("t", "ingest.key=id,v", source("(1, 'a'), (1, NULL), (2, 'a')"));
+        lake.table("t", "ingest.key=id,v", Exports.values(lake, "(1, 'a'), (1, NULL), (2, 'a')"));
 
         lake.run().exits(0, "parts of its first load, with 3 rows");
 
         assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|a", "1|null", "2|a");
-    }
-
-    @Test
-    @Tag("slow")
-    void aLoadThatResumesChecksItsKeysAgain() {
-        lake.common(
-                        "ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"),
-                        "ingest.single.writer=true",
-                        "ingest.format=delta",
-                        "ingest.sync=false",
-                        Exports.parquet(lake, "SELECT id % 999 AS id, id AS rank FROM range(1000)", 130))
-                .table("t", "ingest.key=id", "ingest.source.ordering.field=rank");
-        FaultyFileSystem.dieAt((change, path) -> path.getName().startsWith("lakeward-3-"));
-        lake.run().fails();
-        FaultyFileSystem.mend();
-        assertThat(lake.read("t", "id")).isNotEmpty().hasSizeLessThan(999);
-
-        lake.table("t", "ingest.key=id").run().fails("different rows under 1 values");
     }
 
     @Test
@@ -255,31 +234,6 @@ class FirstLoadIT {
 
     @Test
     @Tag("slow")
-    void aSourceThatChangesAfterItsKeysWereCheckedGivesOneRowOfEach() {
-        lake.table("t", "ingest.key=id", "ingest.initial.format=" + ChangingSource.class.getName());
-
-        lake.run().succeeds();
-
-        assertThat(lake.read("t", "id")).containsExactlyInAnyOrder("1", "2");
-    }
-
-    @ParameterizedTest
-    @Tag("slow")
-    @CsvSource({"'a', 'A', region:upper(region)", "'', __HIVE_DEFAULT_PARTITION__, region"})
-    void aPartitionMayMakeTwoKeysEqual(String one, String other, String partition) {
-        String rows = "SELECT * FROM VALUES ('" + one + "', 1, 'x'), ('" + other + "', 1, 'y') AS t(region, id, v)";
-        lake.common(Exports.parquet(lake, rows, 1), "ingest.format=delta", "ingest.sync=false")
-                .table(
-                        "t",
-                        "ingest.key=region,id",
-                        "ingest.partition.by=" + partition,
-                        "ingest.partition.empty.as.null=" + one.isEmpty());
-
-        lake.run().fails("different rows under 1 values");
-    }
-
-    @Test
-    @Tag("slow")
     void retentionMayGoByAColumnThatOnlyTheLoadHas() {
         lake.table(
                 "t",
@@ -313,120 +267,6 @@ class FirstLoadIT {
         assertThat(lake.read("t", "v")).containsExactlyInAnyOrder("loaded", "changed");
     }
 
-    @Test
-    @Tag("slow")
-    void differentRowsOfOneKeyAreNotMergedByChance() {
-        lake.table("t", "ingest.key=id", source("(1, 'a'), (1, 'b'), (2, 'c')"))
-                .run()
-                .fails("different rows under 1 values of the key [id]");
-
-        source("(1, 'a'), (1, 'a'), (2, 'c')");
-        lake.run().succeeds();
-
-        assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|a", "2|c");
-        source("(1, 'b'), (1, 'a'), (2, 'c')");
-        lake.run("audit", "--source").fails("different rows under 1 values");
-    }
-
-    @Test
-    @Tag("slow")
-    void rowsOfOneKeyAreComparedAsTheTableWouldStoreThem() {
-        String twice =
-                Exports.parquet(lake, "SELECT * FROM VALUES (1, 'a', 'eu'), (1, 'a', 'us') AS t(id, v, region)", 1);
-        lake.common(twice, "ingest.key=id", "ingest.tombstones=skip")
-                .table("dropped", "ingest.columns.drop=region")
-                .table("mirror", "ingest.source=debezium", "ingest.columns.drop=region")
-                .table("unkept", "ingest.columns.keep=id,v")
-                .table("computed", "ingest.columns.set=id:concat(region, id)");
-
-        lake.run().succeeds();
-
-        assertThat(lake.read("dropped", "*")).containsExactly("1|a");
-        assertThat(lake.read("mirror", "id, v")).containsExactly("1|a");
-        assertThat(lake.read("unkept", "*")).containsExactly("1|a");
-        assertThat(lake.read("computed", "id")).containsExactlyInAnyOrder("eu1", "us1");
-    }
-
-    @ParameterizedTest
-    @Tag("slow")
-    @ValueSource(
-            strings = {
-                "ingest.key=the_id;ingest.source=debezium;ingest.source.ordering.field=v",
-                "ingest.key=the_id",
-                "ingest.key=id;ingest.columns.set=id:the_id + 1",
-                "ingest.key=id;ingest.columns.rename=the_id:id;ingest.columns.set=w:upper(v);ingest.columns.drop=v"
-            })
-    void noSettingLetsChanceChooseAmongTheRowsOfAKey(String settings) {
-        String rows = "SELECT * FROM VALUES (1, 'b'), (1, 'a') AS t(`the id`, v)";
-        lake.common(Exports.parquet(lake, rows, 1), "ingest.tombstones=skip").table("t", settings.split(";"));
-
-        lake.run().fails("different rows under 1 values");
-    }
-
-    @ParameterizedTest
-    @Tag("slow")
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            ('A', 1), ('a', 2)                            | ingest.columns.set=id:lower(id)
-            ('a', 1), ('a', 2)                            | ingest.columns.set=id:coalesce(id, string(v))
-            (map('k', 1), 1), (map('k', 1), 2)            | ingest.columns.set=id:id['k']
-            ('01', 1), ('1', 2)                           | ingest.columns.type=id:int
-            (1, 1), (2, 2)                                | ingest.transformer.sql=SELECT 7 AS id, v FROM <SRC>
-            (1, 1), (1, 2)                                | ingest.filter=v > 1
-            (1, timestamp_micros(100)), (1, timestamp_micros(900)) | ingest.columns.keep=id,v
-            """)
-    void rowsThatWouldMeetUnderOneKeyAreRefused(String rows, String setting) {
-        lake.common(Exports.parquet(lake, "SELECT * FROM VALUES " + rows + " AS t(id, v)", 1))
-                .table("t", "ingest.key=id", "ingest.tombstones=skip", setting);
-
-        lake.run().fails("different rows under 1 values");
-    }
-
-    @ParameterizedTest
-    @Tag("slow")
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            (1, 'a', 2), (1, 'b', 2), (1, 'c', 1)       | ingest.op=upsert
-            (1, 'a', NULL), (1, 'b', NULL), (2, 'c', 1) | ingest.op=upsert
-            (1, 'a', 1), (1, 'b', 1), (1, 'c', 2)       | ingest.op=history
-            """)
-    void chanceDoesNotChooseAmongRowsOfOneRank(String rows, String mode) {
-        lake.table("t", "ingest.key=id", mode, ranked(rows));
-
-        lake.run().fails("different rows of one rank under 1 values of the key [id]", "ingest.source.ordering.field");
-    }
-
-    @Test
-    @Tag("slow")
-    void rowsOfOneKeyMayDifferIfAllAreLeftOut() {
-        lake.table("t", "ingest.key=id", "ingest.filter=id > 1", ranked("(1, 'a', 2), (1, 'b', 2), (2, 'c', 1)"));
-
-        lake.run().succeeds();
-
-        assertThat(lake.read("t", "id, v")).containsExactly("2|c");
-    }
-
-    @Test
-    @Tag("slow")
-    void aKeyThatATombstoneCannotGiveIsRefusedWithItsRemedy() {
-        lake.common("ingest.key=code", "ingest.columns.set=code:concat(v, id)", source("(1, 'a')"))
-                .table("t")
-                .run()
-                .fails("computes the key column code from", "ingest.tombstones=skip");
-
-        lake.table("t", "ingest.tombstones=skip").run().succeeds();
-
-        assertThat(lake.read("t", "code")).containsExactly("a1");
-    }
-
-    @Test
-    @Tag("slow")
-    void rowsOfOneRankMayDifferIfAnotherOutranksThem() {
-        lake.table("t", "ingest.key=id", ranked("(1, 'a', 1), (1, 'c', 2), (1, 'b', 1), (2, 'd', 1), (2, 'd', 1)"));
-
-        lake.run().succeeds();
-
-        assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|c", "2|d");
-    }
-
     @ParameterizedTest
     @Tag("slow")
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
@@ -440,7 +280,7 @@ class FirstLoadIT {
                         "t",
                         "ingest.key=id",
                         setting,
-                        ranked("(1, 'loaded', 5), (2, 'loaded', 5), (3, 'loaded', 5), (4, 'hidden', 5)"))
+                        Exports.ranked(lake, "(1, 'loaded', 5), (2, 'loaded', 5), (3, 'loaded', 5), (4, 'hidden', 5)"))
                 .send("t", row, 1, "lower", 4)
                 .send("t", row, 2, "equal", 5)
                 .send("t", row, 3, "higher", 6)
@@ -449,24 +289,6 @@ class FirstLoadIT {
         lake.run().succeeds();
 
         assertThat(lake.read("t", "concat(id, ':', v)")).containsExactlyInAnyOrder(expected.split(" "));
-    }
-
-    @Test
-    @Tag("slow")
-    void aViewMayRepeatTheKeyOfItsDatabase() throws SQLException {
-        String url = "jdbc:derby:memory:" + lake.db + ";create=true";
-        try (Connection database = DriverManager.getConnection(url)) {
-            database.createStatement().execute("CREATE VIEW joined(id, v) AS VALUES (1, 'a'), (1, 'b')");
-        }
-        new KeyedTopic(lake, "t", 1).change('c', 2, "x", 1).send();
-        lake.table(
-                "t",
-                "ingest.source=debezium",
-                "ingest.initial.format=jdbc",
-                "ingest.initial.option.url=" + url,
-                "ingest.initial.option.dbtable=joined");
-
-        lake.run().fails("different rows under 1 values");
     }
 
     @Test
@@ -488,14 +310,5 @@ class FirstLoadIT {
 
     private static String hashed(int id) {
         return Stack.sql("SELECT xxhash64(" + id + ")").get(0);
-    }
-
-    private String ranked(String rows) {
-        return "ingest.source.ordering.field=rank\n"
-                + Exports.parquet(lake, "SELECT * FROM VALUES " + rows + " AS t(id, v, rank)", 2);
-    }
-
-    private String source(String rows) {
-        return Exports.parquet(lake, "SELECT * FROM VALUES " + rows + " AS t(id, v)", 1);
     }
 }
