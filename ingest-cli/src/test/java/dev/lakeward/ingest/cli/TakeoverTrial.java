@@ -57,6 +57,36 @@ class TakeoverTrial {
         }
     }
 
+    @Test
+    void soDoesAMySqlReplicaThatTakesWritesAsByDefault() {
+        try (SourceDatabase replica = withRows(new MySqlServer(lake.folder.resolve("database")))) {
+            // Replication is never started, so the replica lags for good.
+            replica.execute("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1'");
+
+            assertLoadAndReloadHaveChangesThatAreOnlyInKafka(replica);
+        }
+    }
+
+    @Test
+    void earlierChangesArePassedOverOnlyIfTheUserMaySeeThatMySqlIsNoReplica() {
+        try (SourceDatabase primary = withRows(new MySqlServer(lake.folder.resolve("database")))) {
+            primary.execute("CREATE USER reader", "GRANT SELECT ON shop.* TO reader");
+            topic.change('u', 1, "in Kafka", 1).send();
+            loadFrom(primary)
+                    .table(
+                            "unsure",
+                            topic.setting(),
+                            "ingest.initial.format=jdbc",
+                            "ingest.initial.option.url=" + primary.jdbcUrl().replace("user=root", "user=reader"),
+                            "ingest.initial.option.dbtable=shop.t");
+
+            lake.run().succeeds();
+
+            assertThat(lake.read("t", "id, v")).containsExactlyInAnyOrder("1|old", "2|old");
+            assertThat(lake.read("unsure", "id, v")).containsExactlyInAnyOrder("1|in Kafka", "2|old");
+        }
+    }
+
     private void assertLoadAndReloadHaveChangesThatAreOnlyInKafka(SourceDatabase replica) {
         topic.change('u', 1, "new", 1).change('d', 2, null, 2).send();
         for (String command : List.of("run", "reload")) {

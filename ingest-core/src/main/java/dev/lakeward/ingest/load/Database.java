@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.joining;
 import dev.lakeward.ingest.compat.Jdbc;
 import dev.lakeward.ingest.config.LifeConfig;
 import dev.lakeward.ingest.error.Failure;
+import java.sql.SQLSyntaxErrorException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.jdbc.JdbcDialect;
 import org.apache.spark.sql.jdbc.JdbcDialects;
 
@@ -39,6 +42,9 @@ record Database(LifeConfig.Initial initial) {
             "sqlserver", "SELECT 1 WHERE DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_ONLY'",
             "oracle", "SELECT 1 FROM DUAL WHERE SYS_CONTEXT('USERENV', 'DATABASE_ROLE') <> 'PRIMARY'");
 
+    /** The names in a URL of the databases that have no replica to read from. */
+    private static final Set<String> EMBEDDED = Set.of("derby", "duckdb", "h2", "hsqldb", "sqlite");
+
     Vendor vendor() {
         String url = given().getOrDefault("url", "");
         if (url.startsWith("jdbc:postgresql:")) {
@@ -60,11 +66,27 @@ record Database(LifeConfig.Initial initial) {
         return Jdbc.columnsOf(options());
     }
 
-    /** Whether the database says that it follows another, so that it may lack changes which Kafka has. */
-    boolean isReplica() {
-        String sql = FINDS_REPLICA.get(
-                Objects.toString(StringUtils.substringBetween(given().getOrDefault("url", ""), "jdbc:", ":")));
-        return sql != null && finds(sql);
+    /** Whether the database may follow another, and so lack changes which Kafka has. That goes for any that does not deny it. */
+    boolean mayBeReplica() {
+        String kind = Objects.toString(StringUtils.substringBetween(given().getOrDefault("url", ""), "jdbc:", ":"));
+        String sql = FINDS_REPLICA.get(kind);
+        if (sql == null) {
+            return !EMBEDDED.contains(kind);
+        }
+        return finds(sql) || (vendor() == Vendor.MYSQL && mayHaveReplicationSource());
+    }
+
+    /** A MySQL replica takes writes by default. Only a user with the right REPLICATION CLIENT can tell it from a primary. */
+    private boolean mayHaveReplicationSource() {
+        try {
+            return finds("SHOW REPLICA STATUS");
+        } catch (Failure e) {
+            if (ExceptionUtils.indexOfType(e, SQLSyntaxErrorException.class) < 0) {
+                throw e;
+            }
+            // The drivers throw this for a right that is missing too.
+            return true;
+        }
     }
 
     /** Whether it is certain that no connector streams the database's changes. Only PostgreSQL tells that to any user. */
@@ -72,7 +94,7 @@ record Database(LifeConfig.Initial initial) {
         return vendor() == Vendor.POSTGRESQL
                 && !finds(
                         "SELECT 1 FROM pg_replication_slots WHERE slot_type = 'logical' AND database = current_database()")
-                && !isReplica();
+                && !mayBeReplica();
     }
 
     /** The user's options, and Lakeward's defaults for the others. */

@@ -19,7 +19,7 @@ public record Takeover(TableConfig config, TopicState topic) {
     public boolean isAtEnd() {
         return LoadedRows.isLive(config)
                 && !config.target().write().snapshotsRemove()
-                && !database().isReplica();
+                && !database().mayBeReplica();
     }
 
     /**
