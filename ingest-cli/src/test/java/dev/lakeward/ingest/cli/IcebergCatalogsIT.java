@@ -111,6 +111,7 @@ class IcebergCatalogsIT {
             job.awaitLog(",0:1");
             long expired = System.currentTimeMillis() + 8000;
             job.awaitThat(() -> System.currentTimeMillis() > expired);
+            VendedFileIo.clock = System.currentTimeMillis();
             lake.events("t", 1, 2);
             job.awaitLog(",0:2");
             server.tokenNumber.incrementAndGet();

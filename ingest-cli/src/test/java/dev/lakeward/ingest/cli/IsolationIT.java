@@ -154,7 +154,10 @@ class IsolationIT {
                     .blockManager()
                     .diskBlockManager()
                     .localDirs()) {
-                FileUtils.deleteDirectory(folder);
+                // The job makes the folder again at any moment, so it goes in one step.
+                File gone = new File(folder + "-gone");
+                FileUtils.moveDirectory(folder, gone);
+                FileUtils.deleteQuietly(gone);
             }
             lake.events("t", 2, 5);
             job.awaitLog("its scratch folder was removed");

@@ -53,13 +53,13 @@ class ManyTablesIT {
             lake.events("b", 1, 5).events("c", 1, 5);
             job.awaitThat(() ->
                     lake.duck("b", "id").size() == 5 && lake.duck("c", "id").size() == 5);
-            job.awaitThat(() -> lake.gauge("b", "rows") == 5 && lake.gauge("b", "lag") == 0);
+            job.awaitThat(
+                    () -> lake.gauge("b", "rows") == 5 && lake.gauge("b", "lag") == 0 && lake.gauge("b", "state") == 1);
             assertThat(lake.gauge("b", "bytes"))
                     .isEqualTo(DuckDb.files(lake.path("b")).stream()
                             .mapToLong(file -> file.toFile().length())
                             .sum());
-            assertThat(List.of(lake.gauge("a", "state"), lake.gauge("b", "state")))
-                    .containsExactly(4L, 1L);
+            assertThat(lake.gauge("a", "state")).isEqualTo(4);
             job.stop().fails(lake.name("a"));
         }
     }

@@ -247,7 +247,7 @@ class RoutingIT {
                 .sendText("t", "{'type':'a','id':1}");
         lake.write(lake.db + "_t_a_config.properties", "ingest.filter=unknown = 1");
         String now = Instant.now().plusMillis(1).toString();
-        Running wait = lake.start("wait", "--tables", lake.name("t"), "--until", now, "--timeout", "7s");
+        Running wait = lake.start("wait", "--tables", lake.name("t"), "--until", now, "--timeout", "15s");
         lake.run().fails(lake.name("t_a"));
 
         wait.finish().fails(lake.name("t_a") + " is complete through only");

@@ -21,6 +21,9 @@ public final class VendedFileIo extends HadoopFileIO {
     /** The copies that tasks have written through, and that are not closed. Each would hold a client of the store. */
     static final Set<VendedFileIo> OPEN_IN_TASKS = ConcurrentHashMap.newKeySet();
 
+    /** The time against which keys expire, in epoch milliseconds. A test sets it, so that no key expires during a slow batch. */
+    static volatile long clock;
+
     @Override
     public void close() {
         OPEN_IN_TASKS.remove(this);
@@ -29,7 +32,7 @@ public final class VendedFileIo extends HadoopFileIO {
     @Override
     public OutputFile newOutputFile(String location) {
         assertThat(properties()).containsAllEntriesOf(VENDED);
-        if (System.currentTimeMillis() > PropertyUtil.propertyAsLong(properties(), EXPIRY, Long.MAX_VALUE)) {
+        if (clock > PropertyUtil.propertyAsLong(properties(), EXPIRY, Long.MAX_VALUE)) {
             throw new IllegalStateException("the key has expired");
         }
         if (TaskContext.get() != null) {
