@@ -86,11 +86,7 @@ class FirstLoadIT {
     @Test
     @Tag("slow")
     void aLoadThatDiesResumesUnlessItsSourceHasChanged() {
-        lake.common(
-                        "ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"),
-                        "ingest.single.writer=true",
-                        "ingest.format=delta",
-                        "ingest.sync=false")
+        lake.deltaOnFaultyStorage()
                 .table("t", "auto.offset.reset=latest", Exports.parquet(lake, "SELECT id FROM range(1000)", 130));
         FaultyFileSystem.dieAt((change, path) -> path.getName().startsWith("lakeward-3-"));
         lake.run().fails();
@@ -207,12 +203,8 @@ class FirstLoadIT {
     @Tag("slow")
     @ValueSource(strings = {"upsert", "history"})
     void theRowsOfALoadThatDiedGetADefaultThatWasAddedMeanwhile(String operation) {
-        lake.common(
-                        "ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"),
-                        "ingest.single.writer=true",
-                        "ingest.format=delta",
-                        "ingest.sync=false",
-                        Exports.parquet(lake, "SELECT int(id) AS id FROM range(1000)", 130))
+        lake.deltaOnFaultyStorage()
+                .common(Exports.parquet(lake, "SELECT int(id) AS id FROM range(1000)", 130))
                 .table("t", "ingest.source=debezium", "ingest.op=" + operation);
         Changes changes = new Changes(lake, "t", "id int").create(1000).send();
         FaultyFileSystem.dieAt((change, path) -> path.getName().startsWith("lakeward-3-"));

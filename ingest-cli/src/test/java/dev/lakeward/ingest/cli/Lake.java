@@ -118,6 +118,15 @@ final class Lake {
         return name(table);
     }
 
+    /** Makes the tables Delta Lake tables on the faulty file system, so that a test can cut a run off. */
+    Lake deltaOnFaultyStorage() {
+        return common(
+                "ingest.base.path.prefix=afs://" + folder.resolve("lake"),
+                "ingest.single.writer=true",
+                "ingest.format=delta",
+                "ingest.sync=false");
+    }
+
     Path path(String table) {
         return folder.resolve("lake").resolve(db).resolve(table);
     }

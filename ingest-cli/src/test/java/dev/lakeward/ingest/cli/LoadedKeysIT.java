@@ -24,12 +24,8 @@ class LoadedKeysIT {
 
     @Test
     void aLoadThatResumesChecksItsKeysAgain() {
-        lake.common(
-                        "ingest.base.path.prefix=afs://" + lake.folder.resolve("lake"),
-                        "ingest.single.writer=true",
-                        "ingest.format=delta",
-                        "ingest.sync=false",
-                        Exports.parquet(lake, "SELECT id % 999 AS id, id AS rank FROM range(1000)", 130))
+        lake.deltaOnFaultyStorage()
+                .common(Exports.parquet(lake, "SELECT id % 999 AS id, id AS rank FROM range(1000)", 130))
                 .table("t", "ingest.key=id", "ingest.source.ordering.field=rank");
         FaultyFileSystem.dieAt((change, path) -> path.getName().startsWith("lakeward-3-"));
         lake.run().fails();
