@@ -44,15 +44,11 @@ record FileScanner(SparkSession spark, FileTable table, StructType columns) {
     }
 
     JavaRDD<InternalRow> liveRows(Collection<FileRef> files) {
-        return liveRowsBeside(
-                shares(spark, files.stream().map(FoundRows::noneOf).toList(), FoundRows::file));
+        return liveRowsBeside(sharesOfWhole(files));
     }
 
     JavaRDD<InternalRow> mapLiveRows(Collection<FileRef> files, RowMapper mapper) {
-        return read(
-                shares(spark, files.stream().map(FoundRows::noneOf).toList(), FoundRows::file),
-                /* areFoundOnes= */ false,
-                mapper);
+        return read(sharesOfWhole(files), /* areFoundOnes= */ false, mapper);
     }
 
     /** The other live rows of the files, in one task for each share. */
@@ -86,6 +82,10 @@ record FileScanner(SparkSession spark, FileTable table, StructType columns) {
         ToLongFunction<T> weight = item -> fileOf.apply(item).rows() + ROWS_FOR_OPENING;
         long even = items.stream().mapToLong(weight).sum() / (2L * SparkCores.of(spark));
         return Tasks.shares(items, weight, Math.max(FEWEST_ROWS_FOR_A_TASK, even));
+    }
+
+    private List<List<FoundRows>> sharesOfWhole(Collection<FileRef> files) {
+        return shares(spark, files.stream().map(FoundRows::noneOf).toList(), FoundRows::file);
     }
 
     private JavaRDD<InternalRow> read(List<List<FoundRows>> shares, boolean areFoundOnes, @Nullable RowMapper mapper) {
