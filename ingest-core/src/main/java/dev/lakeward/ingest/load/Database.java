@@ -66,7 +66,7 @@ record Database(LifeConfig.Initial initial) {
         return Jdbc.columnsOf(options());
     }
 
-    /** Whether the database may follow another, and so lack changes which Kafka has. That goes for any that does not deny it. */
+    /** Whether the database may follow another, and so lack changes which Kafka has. A server that cannot be asked counts as a replica. */
     boolean mayBeReplica() {
         String kind = Objects.toString(StringUtils.substringBetween(given().getOrDefault("url", ""), "jdbc:", ":"));
         String sql = FINDS_REPLICA.get(kind);
@@ -84,7 +84,7 @@ record Database(LifeConfig.Initial initial) {
             if (ExceptionUtils.indexOfType(e, SQLSyntaxErrorException.class) < 0) {
                 throw e;
             }
-            // The drivers throw this for a right that is missing too.
+            // The driver reports a missing right, like a statement that an old server lacks, as a syntax error.
             return true;
         }
     }

@@ -147,7 +147,7 @@ public final class DistinctKeys {
         List<String> values = Arrays.stream(columns.fieldNames())
                 .filter(name -> Names.indexOf(ofKafka, name) < 0 && !ChangeColumns.ALL.contains(name))
                 .toList();
-        // Spark cannot hash maps. Rows that only remove their key do the same, whatever their values.
+        // Spark cannot hash maps. Rows that only remove their key get one hash, since their values are not stored.
         Column text = functions.to_json(functions.struct(Datasets.columns(values)), EXACT_TIMES);
         Column content = functions.xxhash64(functions.when(functions.not(RowLayout.removesKey()), text));
         Column[] ofKey = Datasets.columns(List.of(rows.layout().select(key).fieldNames()));
@@ -157,7 +157,8 @@ public final class DistinctKeys {
         }
         Column rank = functions.struct(
                 Datasets.columns(List.of(rows.layout().select(ordering()).fieldNames())));
-        // A history shows the rows of every rank, and a soft delete the one before it.
+        // An upsert table shows only the highest rank. A history shows every rank, and a soft delete the last rank
+        // before the delete.
         Column matters = WriteModes.of(config).proof() == WriteMode.Proof.ALL_ROWS
                 ? functions.max(DIFFER)
                 : functions.max_by(functions.col(DIFFER), functions.col(RANK));

@@ -157,6 +157,7 @@ public abstract class FileWrite implements Write {
         if (partitionLimit.isExceededBy(result.partitions().size())) {
             Set<List<String>> created = new HashSet<>(result.partitions());
             stored().ifPresent(table -> table.files(List.of()).forEach(file -> created.remove(file.partition())));
+            // A batch of a load that stands for several usual ones may create the partitions of them all.
             if (partitionLimit.isExceededBy((created.size() + usualBatches - 1) / usualBatches)) {
                 partitionLimit.requireFew(output.rules().partitionNames(), created);
             }
